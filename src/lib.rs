@@ -1,0 +1,12 @@
+//! Exact, certified solver for decision trees, vertex covers and conjunctions.
+
+pub mod formats;
+pub mod model;
+pub mod search;
+pub mod verify;
+
+#[cfg(test)]
+extern crate self as gapcert;
+#[cfg(test)]
+#[path = "../tests/oracle/mod.rs"]
+mod oracle;

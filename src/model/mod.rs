@@ -1,0 +1,24 @@
+//! The problems and their answers. No input, output or solving happens here.
+
+mod cnf;
+mod column;
+mod conjunction;
+mod control;
+mod error;
+mod graph;
+pub mod limits;
+mod rng;
+mod table;
+mod tree;
+mod value;
+
+pub use cnf::{Cnf, Lit, Var};
+pub use column::{Column, ColumnId, ColumnKind, Cut, Literal, Test, rows_where};
+pub use conjunction::{Conjunction, Coverage, Tolerance};
+pub use control::{Control, Found, Progress};
+pub use error::{Error, Result};
+pub use graph::{Graph, Vertex};
+pub use rng::Rng;
+pub use table::{Class, RowSet, Table};
+pub use tree::{NamedTree, Node, Tree, TreeLimits, TreeSearch};
+pub use value::{Condition, Fraction, Number, Op, Value, canonical, parse_fraction, show_fraction};
