@@ -1,7 +1,9 @@
 //! Exact, certified solver for decision trees, vertex covers and conjunctions.
 
+pub mod encode;
 pub mod formats;
 pub mod model;
+pub mod sat;
 pub mod search;
 pub mod verify;
 

@@ -2,10 +2,12 @@
 
 use std::ops::Not;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Number, RowSet, Value};
 
 /// A column's position in its table.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ColumnId(pub u32);
 
 impl ColumnId {
@@ -27,7 +29,8 @@ pub enum ColumnKind {
 }
 
 /// A yes/no question about a code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Cut {
     /// The code is less than this. Only for numeric columns and columns of two values.
     Below(u32),
@@ -47,7 +50,7 @@ impl Cut {
 }
 
 /// A yes/no question about a row.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Test {
     /// The column asked about.
     pub column: ColumnId,
@@ -56,7 +59,7 @@ pub struct Test {
 }
 
 /// A test with the answer that it must give.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Literal {
     /// The test.
     pub test: Test,

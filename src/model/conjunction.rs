@@ -1,5 +1,7 @@
 //! Conjunctions that explain a label. Their tables have two classes, and class 1 is to be explained.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Class, Literal, RowSet, Table};
 
 /// How much weight of class 0 a conjunction may cover, and what counts as its value.
@@ -52,7 +54,7 @@ impl Coverage {
 }
 
 /// Literals that must all be true. With none, it covers every row.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Conjunction(pub Vec<Literal>);
 
 impl Conjunction {

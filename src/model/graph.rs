@@ -1,9 +1,11 @@
 //! Undirected graphs.
 
+use serde::{Deserialize, Serialize};
+
 use petgraph::visit::{EdgeRef, IntoEdgeReferences, NodeIndexable};
 
 /// A vertex, numbered from 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Vertex(pub u32);
 
 impl Vertex {

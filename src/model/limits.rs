@@ -14,6 +14,12 @@ pub const TOTAL_WEIGHT: u64 = 1 << 60;
 pub const VERTICES: u64 = 50_000_000;
 /// Variables of a DIMACS formula.
 pub const VARIABLES: u64 = 100_000_000;
+/// Constraints of a CSP in the conjunction gap.
+pub const CONSTRAINTS: u64 = 200_000;
+/// Entries of a predicate's truth table.
+pub const PREDICATE_ENTRIES: u64 = 1 << 16;
+/// Copies in an XOR.
+pub const XOR_COPIES: u64 = 1_000;
 /// Nesting of a query formula.
 pub const QUERY_DEPTH: u64 = 200;
 /// Bytes of an input after decompression. Proofs are streamed and have no such limit.
@@ -22,7 +28,7 @@ pub const INPUT_BYTES: u64 = 2 << 30;
 /// Refuses `count` of `what` (a plural noun) if it is above `limit`.
 pub fn require(what: &str, count: impl Into<u128>, limit: u64) -> Result<()> {
     let count = count.into();
-    if count > limit.into() {
+    if count > u128::from(limit) {
         return Err(Error::TooLarge(format!("{count} {what} are more than the limit of {limit}")));
     }
     Ok(())

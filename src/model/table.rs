@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
-use super::{Column, ColumnId, Error, Fraction, Literal, Result, Test, limits, rows_where};
+use serde::{Deserialize, Serialize};
+
+use super::{Column, ColumnId, ColumnKind, Cut, Error, Fraction, Literal, Result, Test, limits, rows_where};
 
 /// A set of rows, as one bit for each row of the table.
 pub type RowSet = fixedbitset::FixedBitSet;
 
 /// A label's position in [`Table::classes`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Class(pub u32);
 
 impl Class {
@@ -137,6 +139,46 @@ impl Table {
         (0..)
             .zip(self.columns.iter())
             .flat_map(|(id, c)| c.cuts().map(move |cut| Test { column: ColumnId(id), cut }))
+    }
+
+    /// Whether `test` asks what one of [`Table::tests`] asks, or its negation.
+    pub fn allows(&self, test: Test) -> bool {
+        self.columns.get(test.column.index()).is_some_and(|column| {
+            let (count, numeric) = (column.values().len() as u32, column.kind() == ColumnKind::Numeric);
+            match test.cut {
+                Cut::Below(limit) => (1..count).contains(&limit) && (numeric || count == 2),
+                Cut::Is(code) => code < count && (!numeric || count == 2),
+            }
+        })
+    }
+
+    /// The weight of each class, in units.
+    pub fn class_weights(&self) -> Vec<u64> {
+        let mut weights = vec![0; self.classes.len()];
+        self.labels.iter().zip(&self.weights).for_each(|(label, weight)| weights[label.index()] += weight);
+        weights
+    }
+
+    /// The same rows and weights with other columns and labels.
+    pub fn relabelled(
+        &self,
+        columns: impl Into<Arc<[Column]>>,
+        classes: Vec<String>,
+        labels: Vec<Class>,
+    ) -> Result<Self> {
+        let table =
+            Self::new(columns, classes, labels)?.with_weights(self.weights.clone(), self.units_per_one)?;
+        Ok(table.with_origin(self.label_name.clone(), self.lines.clone()))
+    }
+
+    /// The table without its rows of weight 0, which count for nothing.
+    pub fn weighed_rows(&self) -> Result<Self> {
+        let rows: Vec<usize> = (0..self.rows()).filter(|&row| self.weights[row] > 0).collect();
+        match rows.len() {
+            0 => Err(Error::invalid("the table has no row with a weight above 0")),
+            all if all == self.rows() => Ok(self.clone()),
+            _ => Ok(self.select(&rows)),
+        }
     }
 
     /// The answer to `test` on `row`.

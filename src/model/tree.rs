@@ -1,9 +1,12 @@
 //! Decision trees. Gap trees are thousands of levels deep, so nothing here recurses.
 
-use super::{Class, Condition, Error, Result, Table, Test};
+use serde::{Deserialize, Serialize};
+
+use super::{Class, Condition, Error, Result, RowSet, Table, Test, rows_where};
 
 /// A node, with the positions of its children.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Node<T = Test, L = Class> {
     /// An answer.
     Leaf(L),
@@ -18,6 +21,18 @@ pub enum Node<T = Test, L = Class> {
     },
 }
 
+impl<T, L> Node<T, L> {
+    /// Its answer, if it is a leaf.
+    pub fn label(&self) -> Option<&L> {
+        if let Self::Leaf(label) = self { Some(label) } else { None }
+    }
+
+    /// Its question, unless it is a leaf.
+    pub fn test(&self) -> Option<&T> {
+        if let Self::Split { test, .. } = self { Some(test) } else { None }
+    }
+}
+
 /// A tree as a flat list in preorder, `yes` before `no`: the root is first and a subtree is a range.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Tree<T = Test, L = Class> {
@@ -28,7 +43,7 @@ pub struct Tree<T = Test, L = Class> {
 pub type NamedTree = Tree<Condition, String>;
 
 /// What a tree must stay within.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TreeLimits {
     /// The most leaves.
     pub leaves: Option<u64>,
@@ -129,6 +144,31 @@ impl<T, L> Tree<T, L> {
         height[0]
     }
 
+    /// Given an amount at each leaf's position, the total under each node.
+    pub fn summed(&self, mut amounts: Vec<u64>) -> Vec<u64> {
+        for (at, node) in self.nodes.iter().enumerate().rev() {
+            if let Node::Split { yes, no, .. } = *node {
+                amounts[at] = amounts[yes] + amounts[no];
+            }
+        }
+        amounts
+    }
+
+    /// The same shape with other tests and labels. Where `test` also returns false, the sides swap.
+    pub fn map<U, M>(
+        &self,
+        mut test: impl FnMut(&T) -> (U, bool),
+        mut label: impl FnMut(&L) -> M,
+    ) -> Tree<U, M> {
+        Tree::grow(0, |at: usize| match &self.nodes[at] {
+            Node::Leaf(old) => Ok(label(old)),
+            Node::Split { test: old, yes, no } => match test(old) {
+                (new, true) => Err((new, *yes, *no)),
+                (new, false) => Err((new, *no, *yes)),
+            },
+        })
+    }
+
     /// The position and label of the leaf reached when each test gets the answer `passes`.
     pub fn descend(&self, mut passes: impl FnMut(&T) -> bool) -> (usize, &L) {
         let mut at = 0;
@@ -141,15 +181,85 @@ impl<T, L> Tree<T, L> {
     }
 }
 
+impl<L> Tree<Test, L> {
+    /// The position of the leaf that each row reaches.
+    pub fn route(&self, table: &Table) -> Vec<usize> {
+        const WORD: usize = usize::BITS as usize;
+        fn bits(mut word: usize) -> impl Iterator<Item = usize> {
+            std::iter::from_fn(move || {
+                let bit = (word != 0).then_some(word.trailing_zeros() as usize);
+                word &= word.wrapping_sub(1);
+                bit
+            })
+        }
+        // Rows travel a word at a time: one by one, a gap table takes twenty times as long.
+        let everyone = rows_where(table.rows(), |_| true).as_slice().iter().copied().enumerate().collect();
+        let (mut reached, mut open) = (vec![0; table.rows()], vec![(0, everyone)]);
+        while let Some((at, words)) = open.pop() {
+            let mut words: Vec<(usize, usize)> = words;
+            let Node::Split { test, yes, no } = self.nodes[at] else {
+                words.iter().for_each(|&(i, word)| bits(word).for_each(|bit| reached[i * WORD + bit] = at));
+                continue;
+            };
+            let column = table.column(test.column);
+            let [on_zero, on_one] = [0, 1].map(|code| if test.cut.holds(code) { !0 } else { 0 });
+            let mut passing = Vec::new();
+            words.retain_mut(|(i, word)| {
+                let pass = *word
+                    & match column.ones().map(|ones| ones.as_slice()[*i]) {
+                        Some(ones) => ones & on_one | !ones & on_zero,
+                        None => {
+                            bits(*word).map(|b| usize::from(table.answer(test, *i * WORD + b)) << b).sum()
+                        }
+                    };
+                passing.extend((pass != 0).then_some((*i, pass)));
+                *word ^= pass;
+                *word != 0
+            });
+            open.extend([(yes, passing), (no, words)].into_iter().filter(|side| !side.1.is_empty()));
+        }
+        reached
+    }
+
+    /// The label given to each row.
+    pub fn predictions(&self, table: &Table) -> Vec<&L> {
+        self.route(table).into_iter().filter_map(|at| self.nodes[at].label()).collect()
+    }
+
+    /// How many rows reach each node.
+    pub fn counts(&self, table: &Table) -> Vec<u64> {
+        let mut counts = vec![0; self.nodes.len()];
+        self.route(table).into_iter().for_each(|at| counts[at] += 1);
+        self.summed(counts)
+    }
+}
+
 impl Tree {
     /// The class given to `row`.
     pub fn predict(&self, table: &Table, row: usize) -> Class {
         *self.descend(|&test| table.answer(test, row)).1
     }
 
+    /// The misclassified rows.
+    pub fn mistakes(&self, table: &Table) -> RowSet {
+        let predictions = self.predictions(table);
+        rows_where(table.rows(), |row| *predictions[row] != table.labels()[row])
+    }
+
     /// The weight of the misclassified rows, in units.
     pub fn errors(&self, table: &Table) -> u64 {
-        let wrong = (0..table.rows()).filter(|&row| self.predict(table, row) != table.labels()[row]);
-        wrong.map(|row| table.weights()[row]).sum()
+        table.weight_of(&self.mistakes(table))
+    }
+}
+
+impl Serialize for Tree {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.nodes.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Tree {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::from_nodes(Vec::deserialize(deserializer)?).map_err(serde::de::Error::custom)
     }
 }

@@ -4,7 +4,7 @@ use std::{cmp::Ordering, fmt};
 
 use bigdecimal::BigDecimal;
 use num_bigint::BigInt;
-use num_traits::{Pow, Zero};
+use num_traits::{One, Pow, Zero};
 
 /// An exact share or weight.
 pub type Fraction = num_rational::BigRational;
@@ -107,6 +107,70 @@ pub fn show_fraction(fraction: &Fraction) -> String {
         BigDecimal::new(shifted.to_integer(), places as i64).normalized().to_plain_string()
     } else {
         fraction.to_string()
+    }
+}
+
+/// An exact number that is not negative, as options give it: `0.1` and `1/10` are the same.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Amount(Fraction);
+
+impl Amount {
+    /// `above / below`, where `below` is not 0.
+    pub fn new(above: u64, below: u64) -> Self {
+        Self(Fraction::new(above.into(), below.into()))
+    }
+
+    /// Its value.
+    pub fn fraction(&self) -> &Fraction {
+        &self.0
+    }
+
+    /// Its value, if that is at most 1; `option` names it in the error.
+    pub fn share(&self, option: &str) -> super::Result<&Fraction> {
+        if self.0 > Fraction::one() {
+            return Err(super::Error::invalid(format!("{option} is a share between 0 and 1, not {self}")));
+        }
+        Ok(&self.0)
+    }
+
+    /// This many times `whole`, rounded down, or `u64::MAX` if that is more.
+    pub fn floor_of(&self, whole: u64) -> u64 {
+        (&self.0 * BigInt::from(whole)).floor().to_integer().try_into().unwrap_or(u64::MAX)
+    }
+
+    /// This many times `whole`, rounded up, or `u64::MAX` if that is more.
+    pub fn ceil_of(&self, whole: u64) -> u64 {
+        (&self.0 * BigInt::from(whole)).ceil().to_integer().try_into().unwrap_or(u64::MAX)
+    }
+}
+
+impl std::str::FromStr for Amount {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let fraction = parse_fraction(text).filter(|fraction| *fraction >= Fraction::zero());
+        fraction.map(Self).ok_or_else(|| format!("{text:?} is not a number from 0 up, such as 0.1 or 1/10"))
+    }
+}
+
+impl TryFrom<String> for Amount {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl From<Amount> for String {
+    fn from(amount: Amount) -> Self {
+        amount.to_string()
+    }
+}
+
+impl fmt::Display for Amount {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&show_fraction(&self.0))
     }
 }
 

@@ -5,3 +5,4 @@ pub mod conjunction_search;
 pub mod cover_search;
 pub mod tree_cores;
 pub mod tree_errors;
+pub mod veripb;
