@@ -5,8 +5,10 @@ pub mod dimacs;
 pub mod draw;
 pub mod graph;
 pub mod query;
+mod records;
 pub mod source;
 pub mod table;
+mod text;
 pub mod tree_json;
 
 pub use source::{Source, write_file};
