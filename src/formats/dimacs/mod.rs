@@ -1,1 +1,13 @@
-//! Not written yet.
+//! The DIMACS family: CNF and WCNF formulas, solvers' answers, and DRAT and LRAT proofs.
+
+mod answer;
+mod formula;
+mod tokens;
+mod write;
+
+pub use answer::{Answer, read_model};
+pub use formula::{CnfFile, Fault, Kind, Lint, clause_line, kind, lint_cnf, lint_wcnf, read_cnf};
+pub use write::{write_cnf, write_model, write_wcnf};
+
+#[cfg(test)]
+mod tests;
