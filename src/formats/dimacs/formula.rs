@@ -310,11 +310,11 @@ impl<'a> Parser<'a> {
                 }
             }
             (Some(weight), _) => {
-                let fitted = self.soft_weight < u64::MAX.into();
+                let fitted = self.soft_weight < u128::from(u64::MAX);
                 self.soft_weight += u128::from(weight);
                 if i64::try_from(weight).is_err() {
                     self.refuse(line, format!("the weight {weight} is above the limit of 2^63 - 1"));
-                } else if fitted && self.soft_weight >= u64::MAX.into() {
+                } else if fitted && self.soft_weight >= u128::from(u64::MAX) {
                     self.refuse(line, "the soft weights must add up to less than 2^64 - 1".into());
                 }
             }

@@ -57,6 +57,11 @@ impl<'a> Tokens<'a> {
         Self { text, line_end, start: 0, end: 0, line }
     }
 
+    /// The number of bytes read so far.
+    pub fn offset(&self) -> usize {
+        self.end
+    }
+
     /// The last token as it was written.
     pub fn written(&self) -> &'a [u8] {
         &self.text[self.start..self.end]

@@ -1,0 +1,294 @@
+//! Unit propagation with two watched literals, which tries the core's clauses before any other.
+//!
+//! Invariant between checks: if a watched literal is false, then its clause has a true literal that
+//! was fixed by the same lemma or an earlier one. So undoing lemmas in order needs no repair.
+
+/// A literal as its `lidx`: the lowest bit is the sign.
+pub(super) type Code = u32;
+/// A clause's position in the history.
+pub(super) type ClauseId = u32;
+
+/// The reason of an assumed literal, and the home of a clause that is not attached.
+const NONE: u32 = u32::MAX;
+/// A clause in the arena is its id (`NONE` once detached), its length and tier, and its literals.
+const HEADER: usize = 2;
+/// Detached clauses that are never worth a collection.
+const SLACK: usize = if cfg!(test) { 2 } else { 256 };
+
+/// Whether a clause is known to be needed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Tier {
+    Core,
+    Spare,
+}
+
+#[derive(Clone, Copy)]
+struct Watch {
+    /// Another literal of the clause: while it is true, the clause need not be looked at.
+    blocker: Code,
+    home: u32,
+}
+
+/// Why a scan of a watch list ended.
+enum Scan {
+    Done,
+    /// A spare clause gave a unit; the scan goes on from this watch.
+    Unit(usize),
+    Conflict(ClauseId),
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Propagator {
+    /// By literal: 1 if true, -1 if false, else 0.
+    values: Vec<i8>,
+    /// By variable, while it has a value.
+    reasons: Vec<ClauseId>,
+    positions: Vec<u32>,
+    /// The false literals in order, and how many of them have been propagated in each tier.
+    trail: Vec<Code>,
+    heads: [usize; 2],
+    /// By tier and literal.
+    watches: [Vec<Vec<Watch>>; 2],
+    /// Copies of the attached clauses, close together. The first two literals are the watched ones.
+    arena: Vec<u32>,
+    /// By clause, its offset in the arena.
+    homes: Vec<u32>,
+    attached: usize,
+    detached: usize,
+}
+
+impl Propagator {
+    pub fn make_room(&mut self, literals: usize) {
+        self.values.resize(literals, 0);
+        self.reasons.resize(literals / 2, NONE);
+        self.positions.resize(literals / 2, 0);
+        self.watches.iter_mut().for_each(|lists| lists.resize(literals, Vec::new()));
+    }
+
+    /// Whether offsets still fit, with room for the arena to double between collections.
+    pub fn has_room_for(&self, id: ClauseId, length: usize) -> bool {
+        id < NONE && self.arena.len() + length < 1 << 30
+    }
+
+    pub fn bytes(&self) -> usize {
+        4 * (self.arena.capacity() + self.homes.len())
+            + 32 * (self.attached + self.detached)
+            + 56 * self.values.len()
+    }
+
+    pub fn is_true(&self, code: Code) -> bool {
+        self.values[code as usize] > 0
+    }
+
+    pub fn is_false(&self, code: Code) -> bool {
+        self.values[code as usize] < 0
+    }
+
+    pub fn variables(&self) -> usize {
+        self.reasons.len()
+    }
+
+    pub fn assigned(&self) -> usize {
+        self.trail.len()
+    }
+
+    /// The clause that set this literal's variable, unless it was assumed.
+    pub fn reason(&self, code: Code) -> Option<ClauseId> {
+        Some(self.reasons[code as usize / 2]).filter(|&id| id != NONE)
+    }
+
+    /// Where on the trail this literal's variable was set.
+    pub fn position(&self, code: Code) -> usize {
+        self.positions[code as usize / 2] as usize
+    }
+
+    /// The tier and literals of a clause, if it is attached.
+    pub fn find(&self, id: ClauseId) -> Option<(Tier, &[Code])> {
+        let home = self.homes[id as usize];
+        (home != NONE).then(|| stored(&self.arena, home as usize))
+    }
+
+    #[inline]
+    fn falsify(&mut self, code: Code, reason: ClauseId) {
+        (self.values[code as usize], self.values[code as usize ^ 1]) = (-1, 1);
+        self.reasons[code as usize / 2] = reason;
+        self.positions[code as usize / 2] = self.trail.len() as u32;
+        self.trail.push(code);
+    }
+
+    /// Makes a literal false, unless it has a value.
+    pub fn assume_false(&mut self, code: Code) {
+        if self.values[code as usize] == 0 {
+            self.falsify(code, NONE);
+        }
+    }
+
+    /// Keeps the first `keep` values, which must have been propagated in full.
+    pub fn undo(&mut self, keep: usize) {
+        for code in self.trail.drain(keep..) {
+            (self.values[code as usize], self.values[code as usize ^ 1]) = (0, 0);
+        }
+        self.heads = [keep; 2];
+    }
+
+    /// Adds the next clause, which has no true literal, and propagates. Returns any clause that is then false.
+    pub fn add(&mut self, id: ClauseId, clause: &[Code]) -> Option<ClauseId> {
+        self.homes.push(NONE);
+        self.attach(id, clause, Tier::Spare);
+        let mut open = clause.iter().filter(|&&code| !self.is_false(code));
+        match (open.next(), open.next()) {
+            (None, _) => Some(id),
+            (Some(&unit), None) => {
+                self.falsify(unit ^ 1, id);
+                self.propagate()
+            }
+            _ => None,
+        }
+    }
+
+    /// Watches the two literals of a clause that became false last, or not at all.
+    pub fn attach(&mut self, id: ClauseId, clause: &[Code], tier: Tier) {
+        if clause.len() < 2 {
+            return;
+        }
+        let first = self.arena.len() + HEADER;
+        self.arena.extend([id, (clause.len() as u32) << 1 | tier as u32]);
+        self.arena.extend_from_slice(clause);
+        for watched in [first, first + 1] {
+            if self.is_false(self.arena[watched]) {
+                let lateness = |code| if self.is_false(code) { self.position(code) } else { usize::MAX };
+                let best = (watched..self.arena.len()).max_by_key(|&at| lateness(self.arena[at]));
+                self.arena.swap(watched, best.unwrap_or(watched));
+            }
+        }
+        self.watch(first - HEADER);
+        self.attached += 1;
+    }
+
+    fn watch(&mut self, home: usize) {
+        let (tier, clause) = stored(&self.arena, home);
+        for (watched, blocker) in [(clause[0], clause[1]), (clause[1], clause[0])] {
+            self.watches[tier as usize][watched as usize].push(Watch { blocker, home: home as u32 });
+        }
+        self.homes[self.arena[home] as usize] = home as u32;
+    }
+
+    /// Takes a clause out of propagation. Its watches go when they are next met.
+    pub fn detach(&mut self, id: ClauseId) {
+        let home = std::mem::replace(&mut self.homes[id as usize], NONE);
+        if home != NONE {
+            self.arena[home as usize] = NONE;
+            self.attached -= 1;
+            self.detached += 1;
+            if self.detached > self.attached / 2 + SLACK {
+                self.collect();
+            }
+        }
+    }
+
+    /// Moves an attached spare clause to the core.
+    pub fn promote(&mut self, id: ClauseId) {
+        if let Some((Tier::Spare, clause)) = self.find(id) {
+            let (old, new) = (self.homes[id as usize] as usize, self.arena.len());
+            self.arena.extend_from_within(old..old + HEADER + clause.len());
+            self.arena[old] = NONE;
+            self.arena[new + 1] &= !1;
+            self.detached += 1;
+            self.watch(new);
+        }
+    }
+
+    /// Closes the gaps in the arena, and watches its clauses afresh.
+    fn collect(&mut self) {
+        let (mut home, mut end) = (0, 0);
+        while home < self.arena.len() {
+            let (tier, clause) = stored(&self.arena, home);
+            clause[..2].iter().for_each(|&code| self.watches[tier as usize][code as usize].clear());
+            let size = HEADER + clause.len();
+            if self.arena[home] != NONE {
+                self.arena.copy_within(home..home + size, end);
+                end += size;
+            }
+            home += size;
+        }
+        self.arena.truncate(end);
+        (home, self.detached) = (0, 0);
+        while home < end {
+            self.watch(home);
+            home += HEADER + stored(&self.arena, home).1.len();
+        }
+    }
+
+    /// Propagates to a fixed point, or returns a false clause. A spare clause is used only when the
+    /// core has nothing more to give, which keeps the core, and so the work, small.
+    pub fn propagate(&mut self) -> Option<ClauseId> {
+        let mut resume = 0;
+        loop {
+            while let Some(&code) = self.trail.get(self.heads[0]) {
+                self.heads[0] += 1;
+                if let Scan::Conflict(id) = self.scan::<0>(code, 0) {
+                    return Some(id);
+                }
+            }
+            match self.scan::<1>(*self.trail.get(self.heads[1])?, resume) {
+                Scan::Conflict(id) => return Some(id),
+                Scan::Unit(next) => resume = next,
+                Scan::Done => (resume, self.heads[1]) = (0, self.heads[1] + 1),
+            }
+        }
+    }
+
+    /// Visits the clauses of one tier that watch the false literal `code`, from the watch `at` on.
+    #[inline(always)]
+    fn scan<const TIER: usize>(&mut self, code: Code, mut at: usize) -> Scan {
+        let mut list = std::mem::take(&mut self.watches[TIER][code as usize]);
+        let outcome = loop {
+            let Some(&Watch { blocker, home }) = list.get(at) else { break Scan::Done };
+            if self.values[blocker as usize] > 0 {
+                at += 1;
+                continue;
+            }
+            let [id, size, first, second, rest @ ..] = &mut self.arena[home as usize..] else {
+                unreachable!()
+            };
+            let (id, other) = (*id, *first ^ *second ^ code);
+            if id == NONE {
+                list.swap_remove(at);
+                continue;
+            }
+            let value = self.values[other as usize];
+            if value > 0 {
+                list[at].blocker = other;
+                at += 1;
+                continue;
+            }
+            let rest = &mut rest[..(*size >> 1) as usize - 2];
+            if let Some(free) = rest.iter_mut().find(|free| self.values[**free as usize] >= 0) {
+                if self.values[*free as usize] > 0 {
+                    list[at].blocker = *free;
+                    at += 1;
+                    continue;
+                }
+                (*first, *second, *free) = (other, *free, code);
+                self.watches[TIER][*second as usize].push(Watch { blocker: other, home });
+                list.swap_remove(at);
+                continue;
+            }
+            if value < 0 {
+                break Scan::Conflict(id);
+            }
+            self.falsify(other ^ 1, id);
+            at += 1;
+            if TIER == Tier::Spare as usize {
+                break Scan::Unit(at);
+            }
+        };
+        self.watches[TIER][code as usize] = list;
+        outcome
+    }
+}
+
+fn stored(arena: &[u32], home: usize) -> (Tier, &[Code]) {
+    let size = arena[home + 1];
+    (if size & 1 == 0 { Tier::Core } else { Tier::Spare }, &arena[home + HEADER..][..size as usize >> 1])
+}
