@@ -32,7 +32,7 @@ struct Watch {
 /// Why a scan of a watch list ended.
 enum Scan {
     Done,
-    /// A spare clause gave a unit; the scan goes on from this watch.
+    /// A spare clause gave a unit; this many watches are still unseen.
     Unit(usize),
     Conflict(ClauseId),
 }
@@ -222,32 +222,42 @@ impl Propagator {
     /// Propagates to a fixed point, or returns a false clause. A spare clause is used only when the
     /// core has nothing more to give, which keeps the core, and so the work, small.
     pub fn propagate(&mut self) -> Option<ClauseId> {
-        let mut resume = 0;
+        let mut unseen = usize::MAX;
         loop {
             while let Some(&code) = self.trail.get(self.heads[0]) {
                 self.heads[0] += 1;
-                if let Scan::Conflict(id) = self.scan::<0>(code, 0) {
+                if let Scan::Conflict(id) = self.scan::<0>(code, usize::MAX) {
                     return Some(id);
                 }
             }
-            match self.scan::<1>(*self.trail.get(self.heads[1])?, resume) {
+            match self.scan::<1>(*self.trail.get(self.heads[1])?, unseen) {
                 Scan::Conflict(id) => return Some(id),
-                Scan::Unit(next) => resume = next,
-                Scan::Done => (resume, self.heads[1]) = (0, self.heads[1] + 1),
+                Scan::Unit(rest) => unseen = rest,
+                Scan::Done => (unseen, self.heads[1]) = (usize::MAX, self.heads[1] + 1),
             }
         }
     }
 
-    /// Visits the clauses of one tier that watch the false literal `code`, from the watch `at` on.
+    /// Visits the first `unseen` clauses of one tier that watch the false literal `code`, last first.
     #[inline(always)]
-    fn scan<const TIER: usize>(&mut self, code: Code, mut at: usize) -> Scan {
+    fn scan<const TIER: usize>(&mut self, code: Code, unseen: usize) -> Scan {
         let mut list = std::mem::take(&mut self.watches[TIER][code as usize]);
+        let (mut base, mut unblocked) = (unseen.min(list.len()), 0u64);
         let outcome = loop {
-            let Some(&Watch { blocker, home }) = list.get(at) else { break Scan::Done };
-            if self.values[blocker as usize] > 0 {
-                at += 1;
+            if unblocked == 0 {
+                if base == 0 {
+                    break Scan::Done;
+                }
+                // Whether a blocker is true cannot be predicted, so a block of them is tested with no branch.
+                let block = &list[base.saturating_sub(64)..base];
+                base -= block.len();
+                unblocked = block.iter().rev().fold(0, |bits, watch| 2 * bits + u64::from(!self.is_true(watch.blocker)));
                 continue;
             }
+            let bit = unblocked.ilog2();
+            unblocked ^= 1 << bit;
+            let at = base + bit as usize;
+            let home = list[at].home;
             let [id, size, first, second, rest @ ..] = &mut self.arena[home as usize..] else {
                 unreachable!()
             };
@@ -259,14 +269,12 @@ impl Propagator {
             let value = self.values[other as usize];
             if value > 0 {
                 list[at].blocker = other;
-                at += 1;
                 continue;
             }
             let rest = &mut rest[..(*size >> 1) as usize - 2];
             if let Some(free) = rest.iter_mut().find(|free| self.values[**free as usize] >= 0) {
                 if self.values[*free as usize] > 0 {
                     list[at].blocker = *free;
-                    at += 1;
                     continue;
                 }
                 (*first, *second, *free) = (other, *free, code);
@@ -278,7 +286,6 @@ impl Propagator {
                 break Scan::Conflict(id);
             }
             self.falsify(other ^ 1, id);
-            at += 1;
             if TIER == Tier::Spare as usize {
                 break Scan::Unit(at);
             }
