@@ -153,7 +153,7 @@ impl<'a> Walker<'a> {
     /// The rule by which `lemma` follows from the clauses before it, if any does.
     fn justify(&mut self, lemma: ClauseId) -> Result<Option<Rule>> {
         let clause = self.shared.history.clause(lemma);
-        if self.refute(clause.iter().copied()) {
+        if self.refute(clause.iter().rev().copied()) {
             return Ok(Some(Rule::Rup));
         }
         for &pivot in clause {
