@@ -1,0 +1,119 @@
+//! Trees in the search's own terms: greedy growth, pruning, and the way back to the table.
+
+use super::{
+    data::{Data, TestId},
+    fact::{Cost, Meter, cost},
+    scan,
+};
+use crate::model::{Node, Tree};
+
+/// The most sizes kept for a subtree. Pruning is optimal while no subtree has more that are of use.
+const SIZES_KEPT: usize = 64;
+
+/// A tree with its regret. Leaves hold positions in [`Data::classes`].
+#[derive(Clone)]
+pub struct Draft {
+    pub tree: Tree<TestId, u32>,
+    pub regret: u64,
+}
+
+/// A way to prune a subtree, and for a test the ways taken on its two sides.
+#[derive(Clone, Copy)]
+struct Pruning {
+    leaves: u64,
+    regret: u64,
+    sides: Option<(usize, usize)>,
+}
+
+impl Draft {
+    pub fn cost(&self) -> Cost {
+        cost(self.regret, self.tree.leaves())
+    }
+
+    /// The same tree in the table's terms.
+    pub fn export(&self, data: &Data) -> Tree {
+        Tree::grow(0, |at: usize| match self.tree.nodes()[at] {
+            Node::Leaf(class) => Ok(data.classes[class as usize]),
+            Node::Split { test, yes, no } => {
+                let literal = data.literals[test as usize];
+                Err(if literal.answer { (literal.test, yes, no) } else { (literal.test, no, yes) })
+            }
+        })
+    }
+}
+
+/// A tree grown by Gini purity, with the best class and its regret at every node.
+pub struct Greedy {
+    tree: Tree<TestId, ()>,
+    as_leaves: Vec<(u32, u64)>,
+}
+
+impl Greedy {
+    /// Grows to `depth`. After a stop the open nodes become leaves.
+    pub fn new(data: &Data, depth: u32, meter: &mut Meter) -> Self {
+        let mut as_leaves = Vec::new();
+        let tree = Tree::grow((data.all(), depth), |(set, depth)| {
+            let (leaf, mut best) = (data.leaf(&set), None);
+            as_leaves.push(leaf);
+            let keep_purest = |test, purity| {
+                if best.is_none_or(|(_, most)| purity > most) {
+                    best = Some((test, purity));
+                }
+            };
+            if leaf.1 == 0 || depth == 0 || scan::purities(data, &set, meter, keep_purest).is_err() {
+                return Ok(());
+            }
+            let Some((test, _)) = best else { return Ok(()) };
+            let [yes, no] = data.sides(&set, test);
+            Err((test, (yes, depth - 1), (no, depth - 1)))
+        });
+        Self { tree, as_leaves }
+    }
+
+    /// The pruning with the least regret among those of at most `leaves` leaves, which is at least 1.
+    pub fn most_accurate(&self, leaves: u64) -> Draft {
+        let ways = self.prunings(leaves, u64::MAX);
+        self.pruned(&ways, ways[0].len() - 1)
+    }
+
+    /// The smallest pruning within both limits.
+    pub fn smallest(&self, leaves: u64, regret: u64) -> Option<Draft> {
+        let ways = self.prunings(leaves, regret);
+        (!ways[0].is_empty()).then(|| self.pruned(&ways, 0))
+    }
+
+    /// For each node its prunings within the limits, by rising size and falling regret.
+    fn prunings(&self, leaves: u64, regret: u64) -> Vec<Vec<Pruning>> {
+        let mut ways: Vec<Vec<Pruning>> = vec![Vec::new(); self.as_leaves.len()];
+        for (at, node) in self.tree.nodes().iter().enumerate().rev() {
+            let mut all = vec![Pruning { leaves: 1, regret: self.as_leaves[at].1, sides: None }];
+            if let Node::Split { yes, no, .. } = *node {
+                for ((i, a), (j, b)) in
+                    itertools::iproduct!(ways[yes].iter().enumerate(), ways[no].iter().enumerate())
+                {
+                    all.push(Pruning {
+                        leaves: a.leaves + b.leaves,
+                        regret: a.regret + b.regret,
+                        sides: Some((i, j)),
+                    });
+                }
+            }
+            all.retain(|way| way.leaves <= leaves && way.regret <= regret);
+            all.sort_unstable_by_key(|way| (way.leaves, way.regret));
+            all.dedup_by(|next, kept| next.regret >= kept.regret);
+            let kept = all.len().min(SIZES_KEPT);
+            ways[at] = (0..kept).map(|i| all[i * (all.len() - 1) / (kept - 1).max(1)]).collect();
+        }
+        ways
+    }
+
+    fn pruned(&self, ways: &[Vec<Pruning>], way: usize) -> Draft {
+        let tree = Tree::grow((0, way), |(at, way): (usize, usize)| {
+            match (&self.tree.nodes()[at], ways[at][way].sides) {
+                (&Node::Split { test, yes, no }, Some((i, j))) => Err((test, (yes, i), (no, j))),
+                _ => Ok(self.as_leaves[at].0),
+            }
+        });
+        Draft { tree, regret: ways[0][way].regret }
+    }
+}

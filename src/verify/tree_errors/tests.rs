@@ -1,0 +1,1 @@
+//! Written proofs that break each rule.
