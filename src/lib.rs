@@ -3,9 +3,15 @@
 pub mod encode;
 pub mod formats;
 pub mod model;
+pub mod problem;
+pub mod reductions;
 pub mod sat;
 pub mod search;
+pub mod solve;
 pub mod verify;
+
+pub use model::{Error, Result};
+pub use solve::Solver;
 
 #[cfg(test)]
 extern crate self as gapcert;

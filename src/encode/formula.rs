@@ -35,7 +35,12 @@ impl Formula {
 
     /// Fails if the run is stopped, or the formula has outgrown its memory.
     pub fn proceed(&self, control: &Control) -> Result<()> {
-        if self.cnf.size() > control.memory_limit() / BYTES_PER_LITERAL {
+        Self::require_room(self.cnf.size(), control)
+    }
+
+    /// Fails if the run is stopped, or a formula of so many `literals` would not fit its memory.
+    pub fn require_room(literals: usize, control: &Control) -> Result<()> {
+        if literals > (control.memory_limit() / BYTES_PER_LITERAL).min(1 << 30) {
             log::info!("the formula does not fit the memory limit");
             return Err(Error::Interrupted);
         }
@@ -81,10 +86,17 @@ impl From<Cnf> for Formula {
 }
 
 /// A value for each variable. Those past its end are false.
-#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Model(pub Vec<bool>);
 
 impl Model {
+    /// The first `variables` variables, true where `lits` has them so.
+    pub fn of(lits: &[Lit], variables: u32) -> Self {
+        let mut model = Self(vec![false; variables as usize]);
+        lits.iter().filter(|lit| lit.vidx32() < variables).for_each(|&lit| model.set(lit, true));
+        model
+    }
+
     /// Whether `lit` is true.
     pub fn holds(&self, lit: Lit) -> bool {
         self.0.get(lit.vidx()).is_some_and(|&value| value) == lit.is_pos()

@@ -37,10 +37,7 @@ impl<'a> Paths<'a> {
         let walkers: Vec<usize> = (0..table.rows()).filter(|&row| table.labels()[row] != default).collect();
         let features = features(table, control)?;
         let variables = walkers.len().saturating_mul(walkers.len() + 1).saturating_mul(features.len()) / 2;
-        if variables > (control.memory_limit() / 256).min(1 << 29) {
-            log::info!("the path encoding does not fit the memory limit");
-            return Err(crate::model::Error::Interrupted);
-        }
+        Formula::require_room(variables.saturating_mul(4), control)?;
         let mut formula = Formula::from(Cnf::new(variables as u32));
         let released =
             table.weights().iter().map(|&weight| (weight <= errors).then(|| formula.cnf.fresh())).collect();
@@ -127,6 +124,11 @@ impl<'a> Paths<'a> {
     /// Whether `triple` names three paths of this encoding.
     pub fn has(&self, [x, y, z]: Triple) -> bool {
         x != y && x != z && y < z && (x.max(z) as usize) < self.walkers.len()
+    }
+
+    /// Fails if the clauses of all the triples would not fit the run's memory.
+    pub fn room_for_all_triples(&self, control: &Control) -> Result<()> {
+        Formula::require_room(self.walkers.len().saturating_pow(3).saturating_mul(5 * self.features.len()), control)
     }
 
     /// All the triples, for a formula that stands alone.

@@ -12,3 +12,4 @@ mod text;
 pub mod tree_json;
 
 pub use source::{Source, write_file};
+pub use text::counted;

@@ -44,8 +44,13 @@ impl Source {
     pub fn new(name: &str, bytes: impl Into<Vec<u8>>) -> Self {
         let path = Path::new(name);
         let plain =
-            if COMPRESSED.contains(&extension(path).as_str()) { &path.with_extension("") } else { path };
+            if Self::is_compression(&extension(path)) { &path.with_extension("") } else { path };
         Self { name: name.into(), extension: extension(plain), bytes: bytes.into() }
+    }
+
+    /// Whether a file with this extension is read as compressed.
+    pub fn is_compression(extension: &str) -> bool {
+        COMPRESSED.contains(&extension)
     }
 
     /// Reads `path` as [`open`] does.

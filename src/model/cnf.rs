@@ -61,3 +61,15 @@ impl Cnf {
         (0..self.len()).map(|index| self.clause(index))
     }
 }
+
+/// Whether a formula has a model.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Decision {
+    /// The true literals of a model, in order, on the variables that the clauses use.
+    Satisfiable(Vec<Lit>),
+    /// There is none.
+    Unsatisfiable,
+    /// The run was stopped.
+    Unknown,
+}
+

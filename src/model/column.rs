@@ -182,6 +182,18 @@ impl Column {
         }
     }
 
+    /// The same column under another name.
+    #[must_use]
+    pub fn renamed(self, name: String) -> Self {
+        Self { name, ..self }
+    }
+
+    /// A column of the same name and values, with other rows.
+    #[must_use]
+    pub fn recoded(&self, codes: Vec<u32>) -> Self {
+        Self::coded(self.name.clone(), self.kind, self.values.clone(), codes)
+    }
+
     /// The column on `rows` alone, in that order, with the same codes.
     #[must_use]
     pub fn select(&self, rows: &[usize]) -> Self {

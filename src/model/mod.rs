@@ -17,7 +17,7 @@ mod table;
 mod tree;
 mod value;
 
-pub use cnf::{Cnf, Lit, Var};
+pub use cnf::{Cnf, Decision, Lit, Var};
 pub use column::{Column, ColumnId, ColumnKind, Cut, Literal, Test, rows_where};
 pub use conjunction::{Conjunction, Coverage, Tolerance};
 pub use control::{Control, Found, Progress};
@@ -30,3 +30,12 @@ pub use rng::Rng;
 pub use table::{Class, RowSet, Table};
 pub use tree::{NamedTree, Node, Tree, TreeLimits, TreeSearch};
 pub use value::{Amount, Condition, Fraction, Number, Op, Value, canonical, parse_fraction, show_fraction};
+
+/// The least number in `range` at which `holds`, or the range's end. Once true, `holds` must stay true.
+pub fn least(mut range: std::ops::Range<u64>, mut holds: impl FnMut(u64) -> bool) -> u64 {
+    while !range.is_empty() {
+        let middle = range.start.midpoint(range.end);
+        range = if holds(middle) { range.start..middle } else { middle + 1..range.end };
+    }
+    range.end
+}

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Control, Result, Rng, RowSet, Table, row_bits::RowBits};
+use super::{Rng, RowSet, Table, row_bits::RowBits};
 
 const WORD: usize = usize::BITS as usize;
 
@@ -47,7 +47,7 @@ impl Neighbours {
 
 impl Table {
     /// For each row, the first row that is equal to it in every column.
-    pub fn first_equal_rows(&self, control: &Control) -> Result<Vec<usize>> {
+    pub fn first_equal_rows(&self) -> Vec<usize> {
         let narrow: Vec<&RowSet> = self.columns().iter().filter_map(|column| column.ones()).collect();
         let (bits, mut seen) = (RowBits::new(self.rows(), &narrow), FxHashMap::default());
         let mut first: Vec<usize> =
@@ -57,13 +57,12 @@ impl Table {
             if groups == self.rows() {
                 break;
             }
-            control.proceed()?;
             let mut seen = FxHashMap::default();
             for (row, first) in first.iter_mut().enumerate() {
                 *first = *seen.entry((*first, column.code(row))).or_insert(row);
             }
             groups = seen.len();
         }
-        Ok(first)
+        first
     }
 }

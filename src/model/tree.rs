@@ -235,6 +235,20 @@ impl<L> Tree<Test, L> {
 }
 
 impl Tree {
+    /// The single leaf that errs least on `table`.
+    pub fn majority(table: &Table) -> Self {
+        let heaviest = table.class_weights().into_iter().enumerate().rev().max_by_key(|class| class.1);
+        Self::leaf(Class(heaviest.map_or(0, |class| class.0 as u32)))
+    }
+
+    /// Whether `table` allows all its tests and has all its classes.
+    pub fn fits(&self, table: &Table) -> bool {
+        self.nodes.iter().all(|node| match node {
+            Node::Leaf(class) => class.index() < table.classes().len(),
+            Node::Split { test, .. } => table.allows(*test),
+        })
+    }
+
     /// The class given to `row`.
     pub fn predict(&self, table: &Table, row: usize) -> Class {
         *self.descend(|&test| table.answer(test, row)).1

@@ -121,6 +121,18 @@ impl Amount {
         Self(Fraction::new(above.into(), below.into()))
     }
 
+    /// The product.
+    #[must_use]
+    pub fn times(&self, other: &Self) -> Self {
+        Self(&self.0 * &other.0)
+    }
+
+    /// One more.
+    #[must_use]
+    pub fn plus_one(&self) -> Self {
+        Self(&self.0 + Fraction::one())
+    }
+
     /// Its value.
     pub fn fraction(&self) -> &Fraction {
         &self.0

@@ -12,18 +12,7 @@ use super::{
     backend::{Backend, Brake, ClauseLog, Effort, Reply, Shared, Solver, Unfailing},
     varisat::{Hinted, Varisat},
 };
-use crate::model::{Cnf, Control, Lit, Result, Var};
-
-/// Whether a formula has a model.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Decision {
-    /// The true literals of a model, in order, on the variables that the clauses use.
-    Satisfiable(Vec<Lit>),
-    /// There is none.
-    Unsatisfiable,
-    /// The run was stopped.
-    Unknown,
-}
+use crate::model::{Cnf, Control, Decision, Lit, Result, Var};
 
 /// Solves `cnf`. If it is unsatisfiable, `proof` then holds a refutation in text LRAT.
 pub fn decide(cnf: &Cnf, backend: Backend, control: &Control, proof: Option<File>) -> Result<Decision> {

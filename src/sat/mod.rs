@@ -18,7 +18,7 @@ mod varisat;
 
 pub use backend::Backend;
 pub use critical::{CriticalBound, critical_bound};
-pub use decide::{Decision, decide};
+pub use decide::decide;
 pub use optimiser::{Strategy, Task, clausify, minimise};
 pub use paths::{PathsBound, smallest_tree};
 pub use problems::{CoverTask, best_conjunction, minimum_cover};

@@ -3,7 +3,7 @@
 use super::*;
 use crate::{
     encode::{Budget, Formula, Model},
-    model::{Cnf, Control, Lit, Rng},
+    model::{Cnf, Control, Decision, Lit, Rng},
     verify::veripb::check_bound,
 };
 
