@@ -3,6 +3,8 @@
 pub mod cover_file;
 pub mod dimacs;
 pub mod draw;
+#[cfg(test)]
+mod fuzz;
 pub mod graph;
 pub mod query;
 mod records;

@@ -117,3 +117,53 @@ impl<'a> Parser<'a> {
         Ok(ones.clone())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{Column, rows_where};
+
+    fn table() -> Table {
+        let bit = |name, at: usize| Column::binary(name, rows_where(8, |row| row >> at & 1 == 1));
+        let size = Column::numeric("size", vec![5.into()], vec![0; 8]);
+        let columns =
+            [bit("a", 0), bit("b", 1), bit("c", 2), bit("z(1,2)", 0), bit("a b", 1), bit("R&D", 2), size];
+        Table::two_class(columns, &RowSet::with_capacity(8)).unwrap()
+    }
+
+    #[test]
+    fn formulas_follow_precedence_and_find_odd_names() {
+        type Truth = fn(bool, bool, bool) -> bool;
+        let cases: [(&str, Truth); 6] = [
+            ("a | b & !c", |a, b, c| a | b & !c),
+            ("a ^ b & c", |a, b, c| a ^ (b & c)),
+            ("a|b^c", |a, b, c| a | (b ^ c)),
+            (" !(a || b) && !!c ", |a, b, c| !(a | b) & c),
+            ("(z(1,2))&a b ^ R&D", |a, b, c| (a & b) ^ c),
+            ("'a b' & !\"R&D\" | `a`", |a, b, c| b & !c | a),
+        ];
+        for (formula, truth) in cases {
+            let expected = rows_where(8, |row| truth(row & 1 != 0, row & 2 != 0, row & 4 != 0));
+            assert_eq!(evaluate(formula, &table()).unwrap().rows, expected, "{formula}");
+        }
+        assert_eq!(evaluate("c & a | c", &table()).unwrap().columns, [ColumnId(0), ColumnId(2)]);
+    }
+
+    #[test]
+    fn faults_name_the_place() {
+        let cases = [
+            ("a & d", "character 5: \"d\" is no column"),
+            ("a &", "expected a column's name"),
+            ("(a | b", "or )"),
+            ("a) ", "character 2"),
+            ("'a", "not closed"),
+            ("size", "not a column of 0 and 1"),
+            (&"(".repeat(100_000), "limit of 200"),
+        ];
+        for (formula, words) in cases {
+            let message = evaluate(formula, &table()).unwrap_err().to_string();
+            assert!(message.contains(words), "{message}");
+        }
+        assert!(evaluate(&format!("{}a{}", "!".repeat(100_000), "&b".repeat(100_000)), &table()).is_ok());
+    }
+}

@@ -3,11 +3,15 @@
 //! Plain cells are borrowed from the text, and quoted ones are decoded by `csv_core`. Driving it a cell
 //! at a time allows spaces before a quote, and shows up a stray quote that would swallow later rows.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, cmp::Reverse};
 
 use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
 
-use super::text::{line_at, split_line, trim};
+use super::{
+    Source,
+    text::{line_at, split_line, trim},
+};
+use crate::model::{Error, limits};
 
 /// One row of a file.
 #[derive(Clone, Debug, Default)]
@@ -51,13 +55,18 @@ impl Record<'_> {
     }
 }
 
-/// A quoted cell that starts on this line does not end with a quote.
+/// Why a record cannot be read.
 #[derive(Clone, Copy, Debug)]
-pub struct StrayQuote(pub usize);
+pub struct Malformed {
+    line: usize,
+    message: &'static str,
+}
 
-impl StrayQuote {
-    /// What to tell the user.
-    pub const MESSAGE: &str = "a cell starts with a quote and does not end with one";
+impl Malformed {
+    /// This as a fault of `source`.
+    pub fn of(self, source: &Source) -> Error {
+        source.fault(self.line, self.message)
+    }
 }
 
 /// Reads records. With a space as the separator, any run of spaces and tabs separates.
@@ -81,13 +90,19 @@ impl<'t> Records<'t> {
     }
 
     /// Reads the next record that is not blank into `record`, if there is one.
-    pub fn read(&mut self, record: &mut Record<'t>) -> Result<bool, StrayQuote> {
+    pub fn read(&mut self, record: &mut Record<'t>) -> Result<bool, Malformed> {
         while !self.text.is_empty() {
             record.line = self.line;
             record.bits = self.leading_bits();
             record.rest.clear();
             loop {
                 record.rest.push(self.cell()?);
+                if record.width() as u64 > limits::COLUMNS {
+                    return Err(Malformed {
+                        line: record.line,
+                        message: "this row is past the limit on columns",
+                    });
+                }
                 if !self.text.bytes().next().is_some_and(|next| self.separates(next)) {
                     break;
                 }
@@ -122,7 +137,7 @@ impl<'t> Records<'t> {
 
     /// Reads up to the next separator or line end.
     #[inline]
-    fn cell(&mut self) -> Result<Cow<'t, str>, StrayQuote> {
+    fn cell(&mut self) -> Result<Cow<'t, str>, Malformed> {
         let is_padding = |&byte: &u8| byte == b' ' || (byte == b'\t' && self.separator != b'\t');
         self.text = &self.text[self.text.bytes().take_while(is_padding).count()..];
         if self.text.starts_with('"') {
@@ -134,7 +149,7 @@ impl<'t> Records<'t> {
         Ok(Cow::Borrowed(trim(cell)))
     }
 
-    fn quoted_cell(&mut self) -> Result<String, StrayQuote> {
+    fn quoted_cell(&mut self) -> Result<String, Malformed> {
         let build = || Box::new(ReaderBuilder::new().delimiter(self.separator).build());
         let unquoter = self.unquoter.get_or_insert_with(build);
         unquoter.reset();
@@ -152,9 +167,42 @@ impl<'t> Records<'t> {
         }
         let (raw, rest) = self.text.split_at(end);
         if !trim(raw).ends_with('"') || raw.matches('"').count() % 2 == 1 {
-            return Err(StrayQuote(self.line));
+            return Err(Malformed {
+                line: self.line,
+                message: "a cell starts with a quote and does not end with one",
+            });
         }
         self.restart(rest, self.line + line_at(raw, end) - 1);
         Ok(trim(&String::from_utf8_lossy(&cell)).into())
+    }
+}
+
+/// The most frequent of `values`, the earliest on a tie, and how often it occurs.
+pub fn mode(values: impl Iterator<Item = usize> + Clone) -> (usize, usize) {
+    let counted = values.clone().map(|value| (value, values.clone().filter(|&other| other == value).count()));
+    counted.min_by_key(|&(_, count)| Reverse(count)).unwrap_or_default()
+}
+
+/// The separator that splits most of the first `lines`, and then most evenly. Commas lose a tie, since
+/// they may be decimal marks, and spaces are a last resort.
+pub fn likeliest_separator<'t>(lines: impl Iterator<Item = &'t str>) -> u8 {
+    let head: Vec<&str> = lines.take(24).collect();
+    let score = |separator: u8| {
+        let (mut records, mut record) = (Records::new("", 1, separator), Record::default());
+        let mut widths = Vec::new();
+        for line in head.iter().filter(|line| memchr::memchr(separator, line.as_bytes()).is_some()) {
+            records.restart(line, 1);
+            if matches!(records.read(&mut record), Ok(true)) && record.width() > 1 {
+                widths.push(record.width());
+            }
+        }
+        (widths.len(), mode(widths.into_iter()).1)
+    };
+    let scores = [b'\t', b';', b',', b'|'].map(|separator| (separator, score(separator)));
+    let (best, (split, _)) = scores.into_iter().min_by_key(|&(_, score)| Reverse(score)).expect("not empty");
+    match split {
+        _ if 4 * split < head.len() && 2 * score(b' ').0 > head.len() => b' ',
+        0 => b',',
+        _ => best,
     }
 }

@@ -3,6 +3,9 @@
 use std::borrow::Cow;
 
 use encoding_rs::Encoding;
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::Source;
 use crate::model::Result;
@@ -11,12 +14,14 @@ use crate::model::Result;
 /// readers allow it only in comments.
 pub const UNDECODED: char = char::REPLACEMENT_CHARACTER;
 
-/// The text of `source`, which holds no NUL. A byte-order mark overrides `encoding`.
+/// The text of `source`, with no NUL and with its accents composed, so that words which are the same
+/// compare equal. A byte-order mark overrides `encoding`.
 pub fn decode<'s>(source: &'s Source, encoding: &'static Encoding) -> Result<Cow<'s, str>> {
     let text = encoding.decode(&source.bytes).0;
     match memchr::memchr(0, text.as_bytes()) {
         Some(at) => Err(source.fault(line_at(&text, at), "this is not plain text; save it as UTF-8 text")),
-        None => Ok(text),
+        None if text.is_ascii() || is_nfc(&text) => Ok(text),
+        None => Ok(text.nfc().collect()),
     }
 }
 
@@ -25,10 +30,13 @@ pub fn decode<'s>(source: &'s Source, encoding: &'static Encoding) -> Result<Cow
 pub fn trim(text: &str) -> &str {
     match text.as_bytes() {
         [b'!'..=b'~', .., b'!'..=b'~'] | [b'!'..=b'~'] => text,
-        _ => {
-            text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}'))
-        }
+        _ => text.trim_matches(|c: char| c.is_whitespace() || is_invisible(c)),
     }
+}
+
+/// A byte-order mark, a zero-width space or DOS's end of file.
+fn is_invisible(c: char) -> bool {
+    matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}')
 }
 
 /// The first line of `text`, and what follows its LF, CRLF or CR, if it has one.
@@ -52,6 +60,25 @@ pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
 /// The number of the line that holds byte `at`.
 pub fn line_at(text: &str, at: usize) -> usize {
     all_lines(&text[..at]).count()
+}
+
+/// `name` in lower case and without spacing, so that `Sample Weight` matches `sample_weight`.
+pub fn loose(name: &str) -> impl Iterator<Item = char> {
+    name.chars().filter(|&c| c != '_' && !c.is_whitespace()).flat_map(char::to_lowercase)
+}
+
+/// The positions of two of these distinct `words` that differ only in their spaces, a last full stop or the
+/// width of their letters, which is more likely a slip than a difference.
+pub fn look_alikes<'w>(words: impl IntoIterator<Item = &'w str>) -> Option<[usize; 2]> {
+    let look = |word: &'w str| -> Cow<'w, str> {
+        let word = word.strip_suffix('.').filter(|stem| stem.ends_with(char::is_alphabetic)).unwrap_or(word);
+        if word.bytes().all(|byte| byte.is_ascii_graphic()) {
+            return word.into();
+        }
+        word.nfkc().filter(|&c| !is_invisible(c)).collect::<String>().split_whitespace().join(" ").into()
+    };
+    let mut seen = FxHashMap::default();
+    words.into_iter().enumerate().find_map(|(at, word)| Some([seen.insert(look(word), at)?, at]))
 }
 
 /// The start of `text` in quotes, for a message.

@@ -11,7 +11,7 @@ use super::{Source, text};
 use crate::model::{Condition, Error, NamedTree, Node, Number, Op, Result, Value};
 
 /// The version of the files that [`write()`] makes.
-const VERSION: u64 = 1;
+const VERSION: u32 = 1;
 /// Doubles hold every integer up to this.
 const EXACT_INTEGERS: f64 = (1u64 << 53) as f64;
 
@@ -85,11 +85,10 @@ pub fn to_json(tree: &NamedTree) -> Json {
 
 /// Reads a `tree` object. After the root, its nodes may be in any order.
 pub fn from_json(json: &Json) -> Result<NamedTree> {
-    if let Some(version) =
-        json.get("version").filter(|version| !matches!(version.as_u64(), Some(1..=VERSION)))
-    {
+    if json.get("version").is_some() && scalar(json, "version")?.parse() != Ok(f64::from(VERSION)) {
+        let version = &json["version"];
         return Err(Error::invalid(format!(
-            "the tree has version {version}, but this release reads up to {VERSION}"
+            "the tree has version {version}, but this release reads {VERSION}"
         )));
     }
     let nodes =
@@ -116,4 +115,76 @@ pub fn read(source: &Source) -> Result<NamedTree> {
     let mut nested = std::iter::successors(Some(&json), |json| json.get("tree"));
     let tree = nested.find(|json| json["nodes"].is_array()).unwrap_or(&json);
     from_json(tree).map_err(|why| source.fault(None, why.to_string()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn at_most(number: &str) -> Condition {
+        Condition {
+            feature: "x".into(),
+            op: Op::AtMost,
+            value: Value::Number(Number::parse(number).unwrap()),
+        }
+    }
+
+    fn parse(text: &str) -> Result<NamedTree> {
+        read(&Source::new("t.json", text))
+    }
+
+    #[test]
+    fn numbers_are_kept_exactly() {
+        let cases = [
+            ("41.50", "41.5"),
+            ("1.0", "1"),
+            ("1.90000005", "1.90000005"),
+            ("9007199254740993", "\"9007199254740993\""),
+        ];
+        for (number, written) in cases {
+            let json = condition_to_json(&at_most(number));
+            assert_eq!(json.to_string(), format!(r#"{{"feature":"x","op":"<=","value":{written}}}"#));
+            assert_eq!(condition_from_json(&json).unwrap(), at_most(number));
+        }
+    }
+
+    #[test]
+    fn a_deep_tree_reads_back_also_from_a_report() {
+        let tree = NamedTree::grow(20_000, |left: u32| match left {
+            0 => Ok("a\"b".into()),
+            _ => Err((at_most(&left.to_string()), 0, left - 1)),
+        });
+        let mut out = Vec::new();
+        write(&mut out, &tree).unwrap();
+        assert!(out.starts_with(b"{\"version\": 1,"));
+        assert!(read(&Source::new("t.json", out)).unwrap() == tree);
+        assert!(parse(&json!({"status": "optimal", "tree": to_json(&tree)}).to_string()).unwrap() == tree);
+    }
+
+    #[test]
+    fn labels_may_be_numbers_or_booleans() {
+        assert_eq!(parse(r#"{"nodes": [{"label": 3}]}"#).unwrap(), NamedTree::leaf("3".into()));
+        assert_eq!(parse(r#"{"nodes": [{"label": true}]}"#).unwrap(), NamedTree::leaf("true".into()));
+    }
+
+    #[test]
+    fn broken_trees_are_refused() {
+        let split = |rest: &str| {
+            format!(r#"{{"nodes": [{{"feature": "x", {rest}}}, {{"label": 0}}, {{"label": 1}}]}}"#)
+        };
+        let cases = [
+            (r#"{"version": 2, "nodes": [{"label": 1}]}"#.into(), "version 2"),
+            (r#"{"nodes": []}"#.into(), "node 0 does not exist"),
+            (r#"{"status": "infeasible"}"#.into(), "expected a tree"),
+            ("[".repeat(100_000), "not JSON"),
+            (split(r#""op": "<=", "value": "red", "yes": 1, "no": 2"#), "node 0: <= needs a number"),
+            (split(r#""op": "<", "value": 1, "yes": 1, "no": 2"#), "\"op\" must be"),
+            (split(r#""op": "==", "value": 1, "yes": 1"#), "\"no\" is missing"),
+            (split(r#""op": "==", "value": 1, "yes": 1, "no": 0"#), "reached twice"),
+        ];
+        for (text, words) in cases {
+            let message = parse(&text).unwrap_err().to_string();
+            assert!(message.starts_with("t.json:") && message.contains(words), "{message}");
+        }
+    }
 }

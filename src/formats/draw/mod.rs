@@ -9,6 +9,8 @@ mod outline;
 mod plot;
 mod svg;
 mod terminal;
+#[cfg(test)]
+mod tests;
 
 pub use dot::dot;
 pub use plot::{Plot, Series, Style, plot};

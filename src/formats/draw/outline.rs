@@ -85,7 +85,7 @@ struct Link<'t> {
 /// What a box is made from.
 enum Part<'t> {
     Subtree(usize),
-    Exits(Vec<Link<'t>>),
+    Exits(Box<[Link<'t>]>),
 }
 
 struct Folder<'t> {
@@ -191,7 +191,7 @@ pub fn outline(tree: &NamedTree, counts: Option<&[u64]>, room: Room) -> Outline 
                 let (first, last) = (links[0], links[links.len() - 1]);
                 let tests = vec![show(first.test, first.exit), "…".into(), show(last.test, last.exit)];
                 let shown = folder.shown(Kind::Chain, format!("any of {} tests", links.len()), at);
-                Err((Shown { tests, ..shown }, Part::Exits(links), Part::Subtree(last.next)))
+                Err((Shown { tests, ..shown }, Part::Exits(links.into()), Part::Subtree(last.next)))
             }
         },
     });

@@ -2,9 +2,13 @@
 //! with the option that settles it.
 
 mod dimacs;
+mod edge_lines;
 mod edge_list;
 mod graph6;
 mod names;
+mod preamble;
+#[cfg(test)]
+mod tests;
 
 use std::io::{self, Write};
 

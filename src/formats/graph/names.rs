@@ -3,7 +3,10 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use crate::model::{Number, Vertex};
+use crate::{
+    formats::text::look_alikes,
+    model::{Number, Vertex},
+};
 
 /// Each vertex's name.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -84,8 +87,13 @@ impl Namer {
     }
 }
 
-/// Two of `words` that are the same number, such as `1` and `1.0`.
-pub fn same_number(words: &[String]) -> Option<(Number, Number)> {
-    let numbers: Vec<Number> = words.iter().map(|word| Number::parse(word)).collect::<Option<_>>()?;
-    numbers.into_iter().sorted().tuple_windows().find(|(a, b)| a == b)
+/// Two of `words` that may be meant as one name, such as `1` and `1.0`.
+pub fn doubtful_pair(words: &[String]) -> Option<[&String; 2]> {
+    let numbers = words.iter().map(|word| Some((Number::parse(word)?, word))).collect::<Option<Vec<_>>>();
+    match numbers {
+        Some(numbers) => {
+            numbers.iter().sorted().tuple_windows().find(|(a, b)| a.0 == b.0).map(|(a, b)| [a.1, b.1])
+        }
+        None => look_alikes(words.iter().map(|word| &**word)).map(|pair| pair.map(|at| &words[at])),
+    }
 }

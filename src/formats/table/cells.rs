@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{
-    Missing, TableOptions,
+    CELLS_PER_LOOK, Missing, TableOptions,
     layout::Layout,
     roles::Role,
     spelling::{is_missing, unguarded},
@@ -11,15 +11,14 @@ use super::{
 use crate::{
     formats::{
         Source,
-        records::{Record, StrayQuote},
+        records::Record,
         text::{counted, quote},
     },
     model::{Control, Result, RowSet, limits},
 };
 
 const WORD: usize = usize::BITS as usize;
-/// Cells read between two looks at the clock.
-const CELLS_PER_LOOK: usize = 1 << 17;
+
 /// Ends each cell in [`Cells::text`]. Decoded text never holds it.
 const END: u8 = 0;
 /// Stands in [`Cells::text`] for a cell that is kept as a bit. No trimmed cell equals it.
@@ -88,13 +87,13 @@ pub fn gather(
     };
     let unnamed: Vec<usize> = roles.iter().positions(|&role| role == Role::Unnamed).collect();
     let (mut record, mut dropped, mut unwatched) = (Record::default(), 0, 0);
-    while layout.rows.read(&mut record).map_err(|stray| source.fault(stray.0, StrayQuote::MESSAGE))? {
+    while layout.rows.read(&mut record).map_err(|malformed| malformed.of(source))? {
         unwatched += record.width();
         if unwatched > CELLS_PER_LOOK {
             unwatched = 0;
             control.proceed()?;
         }
-        if let Some(message) = misfit(&record, roles.len(), layout.line, &unnamed) {
+        if let Some(message) = misfit(&record, layout, &unnamed) {
             return Err(source.fault(record.line, message));
         }
         let rest =
@@ -131,11 +130,14 @@ pub fn gather(
     Ok((columns, lines))
 }
 
-/// Why `record` does not fit under the first row, which is on `first_line`.
-fn misfit(record: &Record, width: usize, first_line: usize, unnamed: &[usize]) -> Option<String> {
+/// Why `record` does not fit under the first row.
+fn misfit(record: &Record, layout: &Layout, unnamed: &[usize]) -> Option<String> {
+    let (width, first, separator) = (layout.names.len(), layout.line, char::from(layout.separator));
     if record.width() < width || record.used_width() > width {
         let found = counted(record.width(), "cell", "cells");
-        return Some(format!("this row has {found}, but line {first_line} has {width}"));
+        return Some(format!(
+            "this row has {found}, but line {first} has {width} (the separator is {separator:?})"
+        ));
     }
     let at = *unnamed.iter().find(|&&at| !record.cell(at).is_empty())?;
     let (position, cell) = (at + 1, quote(record.cell(at)));

@@ -1,6 +1,6 @@
 //! Finds a table's decimal mark.
 
-use super::{Decimal, cells::Cells, spelling::number};
+use super::{CELLS_PER_LOOK, Decimal, cells::Cells, spelling::number};
 use crate::{
     formats::{Source, text::quote},
     model::{Control, Result},
@@ -20,8 +20,10 @@ pub fn detect(
     }
     let (mut point, mut comma, mut either_with_point, mut either_with_comma) = (false, false, false, None);
     for cells in columns.iter().filter(|cells| cells.contains(',') || cells.contains('.')) {
-        control.proceed()?;
-        for (cell, &line) in cells.iter(lines.len()).zip(lines) {
+        for (row, cell) in cells.iter(lines.len()).enumerate() {
+            if row % CELLS_PER_LOOK == 0 {
+                control.proceed()?;
+            }
             let (has_point, has_comma) = (cell.contains('.'), cell.contains(','));
             // Once a mark is known to be in use, more cells with it alone add nothing.
             if (!has_point && (!has_comma || (comma && !point))) || (!has_comma && point) {
@@ -30,7 +32,9 @@ pub fn detect(
             match [Decimal::Point, Decimal::Comma].map(|mark| number(cell, mark).is_some()) {
                 [true, false] => point = true,
                 [false, true] => comma = true,
-                [true, true] if has_comma => either_with_comma = either_with_comma.or(Some((line, cell))),
+                [true, true] if has_comma => {
+                    either_with_comma = either_with_comma.or(Some((lines[row], cell)))
+                }
                 [true, true] => either_with_point = true,
                 [false, false] => {}
             }

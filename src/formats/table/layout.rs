@@ -1,7 +1,5 @@
 //! Finds a table's separator, titles and header from its first rows.
 
-use std::cmp::Reverse;
-
 use itertools::Itertools;
 
 use super::{
@@ -11,10 +9,10 @@ use super::{
 use crate::{
     formats::{
         Source,
-        records::{Record, Records, StrayQuote},
+        records::{Malformed, Record, Records, likeliest_separator, mode},
         text::{lines, split_line},
     },
-    model::{Error, Result, limits},
+    model::{Error, Result},
 };
 
 /// Rows are sampled until there are this many, or half as many that hold [`SAMPLE_CELLS`].
@@ -53,28 +51,13 @@ pub struct Layout<'t> {
 impl<'t> Layout<'t> {
     /// Lays out `text`. A first row that holds all of `expected` is a header.
     pub fn of(source: &Source, text: &'t str, options: &TableOptions, expected: &[&str]) -> Result<Self> {
-        let mut skip = options.skip.unwrap_or(0);
-        let mut separator = options.separator.or((options.format == Some(TableFormat::Tsv)).then_some('\t'));
-        if let Some((line, hint)) = lines(text).next()
-            && let Some(Ok(hint)) = hint.strip_prefix("sep=").map(str::parse::<char>)
-        {
-            (skip, separator) = (skip.max(line), separator.or(Some(hint)));
-        }
-        let body = after_lines(text, skip);
-        let separator = match separator {
-            None => likeliest_separator(body),
-            Some(c) if c == '\t' || c == ' ' || (c.is_ascii_punctuation() && c != '"') => c as u8,
-            Some(c) => return Err(Error::invalid(format!("{c:?} cannot separate cells"))),
-        };
-        let (sample, stray) = sample(Records::new(body, skip.saturating_add(1), separator));
-        if let Some(StrayQuote(line)) = stray {
-            return Err(source.fault(line, StrayQuote::MESSAGE));
-        }
+        let (skip, separator) = start(text, options)?;
+        let records = Records::new(after_lines(text, skip), skip.saturating_add(1), separator);
+        let sample = sample(records).map_err(|malformed| malformed.of(source))?;
         let titles = if options.skip.is_some() { 0 } else { count_titles(&sample) };
         let Some((first, below)) = sample[titles..].split_first() else {
             return Err(source.fault(None, "the file holds no table"));
         };
-        limits::require("columns", first.used_width() as u64, limits::COLUMNS)?;
 
         let label_first = options.format == Some(TableFormat::LabelFirst);
         let stated = options.header.or(label_first.then_some(false));
@@ -119,57 +102,38 @@ impl<'t> Layout<'t> {
     }
 }
 
+/// The lines to skip and the separator, as the options, Excel's `sep=` line or the first rows give them.
+fn start(text: &str, options: &TableOptions) -> Result<(usize, u8)> {
+    let mut skip = options.skip.unwrap_or(0);
+    let mut separator = options.separator.or((options.format == Some(TableFormat::Tsv)).then_some('\t'));
+    if let Some((line, hint)) = lines(text).next()
+        && let Some(Ok(hint)) = hint.strip_prefix("sep=").map(str::parse::<char>)
+    {
+        (skip, separator) = (skip.max(line), separator.or(Some(hint)));
+    }
+    let rows = lines(after_lines(text, skip)).map(|(_, line)| line).filter(|line| !line.starts_with('#'));
+    match separator {
+        None => Ok((skip, likeliest_separator(rows))),
+        Some(c) if c == '\t' || c == ' ' || (c.is_ascii_punctuation() && c != '"') => Ok((skip, c as u8)),
+        Some(c) => Err(Error::invalid(format!("{c:?} cannot separate cells"))),
+    }
+}
+
 fn after_lines(text: &str, count: usize) -> &str {
     (0..count).try_fold(text, |text, _| split_line(text).1).unwrap_or("")
 }
 
-fn sample(mut records: Records) -> (Vec<Record>, Option<StrayQuote>) {
-    let (mut sample, mut cells, mut rows) = (Vec::new(), 0, 0);
-    // Lone cells may be a long preamble, so they count for little.
-    while rows < SAMPLE_ROWS
-        && (rows < SAMPLE_ROWS / 2 || cells < SAMPLE_CELLS)
+fn sample(mut records: Records) -> Result<Vec<Record>, Malformed> {
+    let (mut sample, mut record, mut cells, mut rows) = (Vec::new(), Record::default(), 0, 0);
+    while rows < SAMPLE_ROWS / if cells < SAMPLE_CELLS { 1 } else { 2 }
         && sample.len() < SAMPLE_CELLS
+        && records.read(&mut record)?
     {
-        let mut record = Record::default();
-        match records.read(&mut record) {
-            Ok(true) => (cells, rows) = (cells + record.width(), rows + usize::from(record.filled() > 1)),
-            end => return (sample, end.err()),
-        }
-        sample.push(record);
+        // Lone cells may be a long preamble, so they are not counted as rows.
+        (cells, rows) = (cells + record.width(), rows + usize::from(record.filled() > 1));
+        sample.push(std::mem::take(&mut record));
     }
-    (sample, None)
-}
-
-/// The most frequent of `values`, the earliest on a tie, and how often it occurs.
-fn mode(values: impl Iterator<Item = usize> + Clone) -> (usize, usize) {
-    let counted = values.clone().map(|value| (value, values.clone().filter(|&other| other == value).count()));
-    counted.min_by_key(|&(_, count)| Reverse(count)).unwrap_or_default()
-}
-
-/// The separator that splits most of the first lines, and then most evenly. Commas lose a tie, since
-/// they may be decimal marks, and spaces are a last resort.
-fn likeliest_separator(text: &str) -> u8 {
-    let is_row = |(_, line): &(usize, &str)| !line.starts_with('#');
-    let head: Vec<&str> = lines(text).filter(is_row).take(SAMPLE_ROWS).map(|(_, line)| line).collect();
-    let score = |separator: u8| {
-        let (mut records, mut record) = (Records::new("", 1, separator), Record::default());
-        let split = |line: &&'_ str| memchr::memchr(separator, line.as_bytes()).is_some();
-        let mut widths = Vec::new();
-        for line in head.iter().copied().filter(split) {
-            records.restart(line, 1);
-            if matches!(records.read(&mut record), Ok(true)) && record.width() > 1 {
-                widths.push(record.width());
-            }
-        }
-        (widths.len(), mode(widths.into_iter()).1)
-    };
-    let scores = [b'\t', b';', b',', b'|'].map(|separator| (separator, score(separator)));
-    let (best, (split, _)) = scores.into_iter().min_by_key(|&(_, score)| Reverse(score)).expect("not empty");
-    match split {
-        _ if 4 * split < head.len() && 2 * score(b' ').0 > head.len() => b' ',
-        0 => b',',
-        _ => best,
-    }
+    Ok(sample)
 }
 
 /// How many records stand above the table: lone cells, and others only above an unmistakable header.

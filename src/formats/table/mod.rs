@@ -7,6 +7,8 @@ mod layout;
 mod options;
 mod roles;
 mod spelling;
+#[cfg(test)]
+mod tests;
 mod typing;
 mod write;
 
@@ -34,6 +36,8 @@ use crate::model::{
 
 /// The column that holds the weights unless another is named.
 const WEIGHT_COLUMN: &str = "sample_weight";
+/// Cells handled between two looks at the clock.
+const CELLS_PER_LOOK: usize = 1 << 14;
 /// Smaller tables are typed on one thread.
 const CELLS_PER_THREAD: usize = 1 << 17;
 

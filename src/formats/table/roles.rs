@@ -5,7 +5,10 @@ use rustc_hash::FxHashMap;
 
 use super::{TableFormat, TableOptions, WEIGHT_COLUMN, layout::Layout};
 use crate::{
-    formats::{Source, text::quote},
+    formats::{
+        Source,
+        text::{loose, quote},
+    },
     model::{Condition, Error, Op, Result, Value},
 };
 
@@ -60,9 +63,10 @@ struct Names<'a> {
 }
 
 impl Names<'_> {
-    /// The column of this name, or else the only one that differs from it just in letter case.
+    /// The column of this name, or else the only one that differs from it just in letter case or spacing.
     fn named(&self, name: &str) -> Option<usize> {
-        let alike = || self.layout.names.iter().positions(|other| other.eq_ignore_ascii_case(name.trim()));
+        let alike =
+            || self.layout.names.iter().positions(|other| !other.is_empty() && loose(other).eq(loose(name)));
         self.positions.get(name.trim()).copied().or_else(|| alike().exactly_one().ok())
     }
 
@@ -85,7 +89,7 @@ impl Names<'_> {
     fn find_all(&self, option: &str, mut pieces: &[String]) -> Result<Vec<usize>> {
         let mut found = Vec::new();
         while let Some(first) = pieces.first() {
-            let joined = |count: usize| Some((self.named(&pieces[..count].join(","))?, count));
+            let joined = |count: usize| Some((*self.positions.get(pieces[..count].join(",").trim())?, count));
             let (at, count) = match (2..=pieces.len().min(8)).rev().find_map(joined) {
                 Some(several) => several,
                 None => (self.find(option, first)?, 1),

@@ -20,6 +20,11 @@ pub fn truth(cell: &str) -> Option<bool> {
     (says(["yes", "true"]) || says(["no", "false"])).then(|| says(["yes", "true"]))
 }
 
+/// Whether `cell` holds a digit.
+pub fn has_digit(cell: &str) -> bool {
+    cell.bytes().any(|byte| byte.is_ascii_digit())
+}
+
 /// The number in `cell`, whose thousands may be grouped.
 pub fn number(cell: &str, decimal: Decimal) -> Option<Number> {
     let (mark, group) = match decimal {
@@ -28,6 +33,9 @@ pub fn number(cell: &str, decimal: Decimal) -> Option<Number> {
     };
     if let Some(plain) = (mark == '.').then(|| Number::parse(cell)).flatten() {
         return Some(plain);
+    }
+    if !has_digit(cell) {
+        return None;
     }
     let cell = cell.replace('−', "-");
     let (whole, decimals) = cell.split_at(cell.find(mark).unwrap_or(cell.len()));
@@ -47,14 +55,13 @@ pub fn number(cell: &str, decimal: Decimal) -> Option<Number> {
 
 /// Whether `cell` is a number with either decimal mark.
 pub fn is_number(cell: &str) -> bool {
-    cell.bytes().any(|byte| byte.is_ascii_digit())
-        && [Decimal::Point, Decimal::Comma].into_iter().any(|decimal| number(cell, decimal).is_some())
+    [Decimal::Point, Decimal::Comma].into_iter().any(|decimal| number(cell, decimal).is_some())
 }
 
 /// Whether `cell` is a number, or one in a dress such as `$5`, `12%`, `(3.5)` or `1,23,456`.
 pub fn resembles_number(cell: &str) -> bool {
-    let bare: String = cell.chars().filter(|&c| !c.is_whitespace() && !"$€£¥₹%(),.'’".contains(c)).collect();
-    is_number(cell) || is_number(&bare)
+    let bare = || cell.replace(|c: char| c.is_whitespace() || "$€£¥₹%(),.'’".contains(c), "");
+    has_digit(cell) && (is_number(cell) || is_number(&bare()))
 }
 
 fn starts_formula(text: &str) -> bool {

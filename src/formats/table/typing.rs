@@ -7,18 +7,18 @@ use num_traits::{One, Signed, ToPrimitive};
 use rustc_hash::FxHashMap;
 
 use super::{
-    Decimal, Missing,
+    CELLS_PER_LOOK, Decimal, Missing,
     cells::Cells,
     roles::Expect,
-    spelling::{MISSING, is_missing, number, resembles_number, truth},
+    spelling::{MISSING, has_digit, is_missing, number, resembles_number, truth},
 };
 use crate::{
-    formats::{Source, text::quote},
+    formats::{
+        Source,
+        text::{look_alikes, quote},
+    },
     model::{Class, Column, Control, Error, Number, Result, canonical, limits, parse_fraction, rows_where},
 };
-
-/// Cells handled between two looks at the clock.
-const CELLS_PER_LOOK: usize = 1 << 14;
 
 /// What the columns of one table share.
 pub struct Typing<'a> {
@@ -130,7 +130,7 @@ impl Typing<'_> {
             }
         }
         self.refuse_gaps(&column, str::is_empty, &ignore)?;
-        let (words, codes) = self.words(column)?;
+        let (words, codes) = self.words(column, expect)?;
         Ok(Column::categorical(name, words, codes))
     }
 
@@ -143,11 +143,14 @@ impl Typing<'_> {
     ) -> Result<()> {
         let cells = &column.distinct;
         let numeric = self.watched(cells.iter(), |cell| resembles_number(cell))?;
-        let is_word = |cell: &&str| !is_missing(cell) && !cell.bytes().any(|byte| byte.is_ascii_digit());
+        let is_word = |cell: &&str| !is_missing(cell) && !has_digit(cell);
         let words: Vec<bool> = cells.iter().map(is_word).collect();
         let word_rows = column.codes.iter().filter(|&&code| words[code as usize]).count();
         let only_truths = cells.iter().all(|cell| is_missing(cell) || truth(cell).is_some());
-        if !only_truths && (!numeric.contains(&true) || 2 * word_rows > self.lines.len()) {
+        let [word_kinds, number_kinds] =
+            [&words, &numeric].map(|flags| flags.iter().filter(|&&is| is).count());
+        let mostly_words = 2 * word_rows > self.lines.len() && word_kinds > number_kinds;
+        if !only_truths && (number_kinds == 0 || mostly_words) {
             return Ok(());
         }
         self.refuse_gaps(column, is_missing, ignore)?;
@@ -163,7 +166,7 @@ impl Typing<'_> {
     }
 
     /// The first spelling of each word, numbers first and in order, and each row's word.
-    fn words(&self, column: Spellings) -> Result<(Vec<String>, Vec<u32>)> {
+    fn words(&self, column: Spellings, expect: Expect) -> Result<(Vec<String>, Vec<u32>)> {
         let plain = |cell: &&str| match self.decimal {
             Decimal::Comma if cell.contains(',') => {
                 number(cell, self.decimal).map(|number| number.to_string())
@@ -177,8 +180,19 @@ impl Typing<'_> {
             (Number::parse(&key).ok_or(key), at)
         })?;
         keys.sort_unstable();
-        let firsts = keys.iter().dedup_by(|a, b| a.0 == b.0);
-        let words = firsts.map(|(_, at)| std::mem::take(&mut shown[*at])).collect();
+        let firsts = keys.iter().dedup_by(|a, b| a.0 == b.0).collect_vec();
+        let texts = firsts.iter().filter_map(|(key, at)| Some((&**key.as_ref().err()?, *at))).collect_vec();
+        if expect != Expect::Words
+            && let Some(pair) = look_alikes(texts.iter().map(|&(text, _)| text))
+        {
+            let [a, b] = pair.map(|at| texts[at].1);
+            let (other, name) = (quote(column.distinct[a.min(b)]), quote(column.name));
+            let why = format!(
+                ", which looks like {other}; spell them alike, or add --categorical {name} if they differ"
+            );
+            return Err(self.fault(&column, a.max(b), &why));
+        }
+        let words = firsts.iter().map(|(_, at)| std::mem::take(&mut shown[*at])).collect();
         Ok((words, column.merge(keys.into_iter()).1))
     }
 
@@ -189,7 +203,7 @@ impl Typing<'_> {
         if expect != Expect::Words {
             self.refuse_gaps(&column, is_missing, &format!("--categorical {}", quote(name)))?;
         }
-        let (classes, codes) = self.words(column)?;
+        let (classes, codes) = self.words(column, expect)?;
         Ok((classes, codes.into_iter().map(Class).collect()))
     }
 

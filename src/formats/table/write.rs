@@ -13,8 +13,9 @@ pub fn write_csv(out: &mut dyn Write, table: &Table) -> Result<()> {
     let mut quoter = csv::WriterBuilder::new();
     quoter.buffer_capacity(256).flexible(true);
     let mut line = Vec::new();
+    let label_name = Some(table.label_name()).filter(|name| !name.is_empty()).unwrap_or("label");
     let names = table.columns().iter().map(Column::name).chain(weighted.then_some(WEIGHT_COLUMN));
-    append(quoter.from_writer(&mut line), names.chain([table.label_name()]))?;
+    append(quoter.from_writer(&mut line), names.chain([label_name]))?;
     out.write_all(&line)?;
 
     // The leading 0/1 columns are nearly all of a gap table, so they are written straight from their bits.
