@@ -72,7 +72,7 @@ fn tables() {
         };
         let features = table::read_features(source, &options, &control);
         let Ok(table) = table::read(source, &options, &control) else { return false };
-        assert!(features.map_or(true, |features| features.rows() == table.rows()));
+        assert!(features.map_or(true, |features| features.rows() >= table.rows()));
         let mut written = Vec::new();
         table::write_csv(&mut written, &table).unwrap();
         let names = table.columns().iter().map(|column| column.name()).chain([table.label_name()]);

@@ -72,10 +72,22 @@ impl Namer {
 
     /// Numbers the ends of `edges` from 0: plain numbers in order, then words as they appeared.
     pub fn number(mut self, edges: &[[Id; 2]]) -> (Names, Vec<(u32, u32)>) {
-        let mut vertices: FxHashMap<Id, u32> = edges.as_flattened().iter().map(|&id| (id, 0)).collect();
-        let ids = vertices.keys().copied().sorted_unstable().collect_vec();
-        vertices.extend(ids.iter().copied().zip(0..));
-        let edges = edges.iter().map(|[u, v]| (vertices[u], vertices[v])).collect();
+        // Most files use small numbers, which a plain table maps several times faster than hashing does.
+        let (ends, words) = (edges.as_flattened(), self.words.len());
+        let numbers = ends.iter().filter(|&&id| id < WORD).max().map_or(0, |largest| largest + 1);
+        let (ids, edges) = if numbers <= 4 * ends.len() as u64 {
+            let slot = |id: Id| id.checked_sub(WORD).map_or(id, |at| numbers + at) as usize;
+            let mut vertices = vec![0; numbers as usize + words];
+            ends.iter().for_each(|&id| vertices[slot(id)] = 1);
+            let ids =
+                (0..numbers).chain((WORD..).take(words)).filter(|&id| vertices[slot(id)] == 1).collect_vec();
+            (0..).zip(&ids).for_each(|(vertex, &id)| vertices[slot(id)] = vertex);
+            (ids, edges.iter().map(|&[u, v]| (vertices[slot(u)], vertices[slot(v)])).collect())
+        } else {
+            let ids = ends.iter().copied().sorted_unstable().dedup().collect_vec();
+            let vertices: FxHashMap<Id, u32> = ids.iter().copied().zip(0..).collect();
+            (ids, edges.iter().map(|[u, v]| (vertices[u], vertices[v])).collect())
+        };
         if ids.last().is_none_or(|&last| last < WORD) {
             return (Names::Numbers(ids), edges);
         }

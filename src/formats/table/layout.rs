@@ -12,7 +12,7 @@ use crate::{
         records::{Malformed, Record, Records, likeliest_separator, mode},
         text::{lines, split_line},
     },
-    model::{Error, Result},
+    model::{Error, Number, Result},
 };
 
 /// Rows are sampled until there are this many, or half as many that hold [`SAMPLE_CELLS`].
@@ -162,14 +162,20 @@ fn has_word_above_numbers(first: &Record, below: &[Record]) -> bool {
     first.cells().enumerate().any(|(at, name)| {
         let column = || below.iter().map(|row| row.cell(at)).filter(|cell| !is_missing(cell));
         let all_values = || column().next().is_some() && column().all(is_value);
-        !is_missing(name) && !is_value(name) && all_values()
+        // `No` is a name above 1, 2, 3, and a value above 0 and 1.
+        let is_word = || match truth(name) {
+            Some(_) => column().any(|cell| Number::parse(cell).is_some_and(|number| number.nearest() > 1.0)),
+            None => !is_missing(name) && !is_value(name),
+        };
+        is_word() && all_values()
     })
 }
 
 /// What `first` is, unless both readings fit.
 fn judge_first_row(first: &Record, below: &[Record], expected: &[&str]) -> Option<FirstRow> {
-    let numbers: Vec<&str> = first.cells().filter(|cell| is_number(cell)).collect();
-    let may_be_names = numbers.iter().all(|cell| cell.parse::<u64>().is_ok()) && numbers.iter().all_unique();
+    let values = || first.cells().filter(|cell| is_number(cell) || truth(cell).is_some());
+    let is_name = |cell: &str| cell.parse::<u64>().is_ok() || truth(cell).is_some();
+    let may_be_names = values().all(is_name) && values().all_unique();
     let is_expected = || {
         let cells: rustc_hash::FxHashSet<&str> = first.cells().map(unguarded).collect();
         !expected.is_empty() && expected.iter().all(|name| cells.contains(name))

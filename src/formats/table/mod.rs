@@ -83,6 +83,10 @@ fn read_for(purpose: Purpose, source: &Source, options: &TableOptions, control: 
     };
     let mut layout = Layout::of(source, &text, options, &expected)?;
     let roles = roles::assign(source, &layout, options, purpose)?;
+    if let Some(at) = izip!(&layout.names, &roles).position(|(name, role)| name.is_empty() && role.is_read())
+    {
+        return Err(source.fault(layout.line, format!("column {} needs a name to be used", at + 1)));
+    }
     let (cells, lines) = cells::gather(source, &mut layout, &roles, options, control)?;
     let columns = || izip!(&layout.names, &cells, roles.iter().copied()).filter(|(.., role)| role.is_read());
     if layout.first_row == FirstRow::LikelyHeader {

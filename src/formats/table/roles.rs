@@ -9,7 +9,7 @@ use crate::{
         Source,
         text::{loose, quote},
     },
-    model::{Condition, Error, Op, Result, Value},
+    model::{Condition, Error, Result, Value},
 };
 
 /// Why a table is read.
@@ -155,15 +155,16 @@ pub fn assign(
     Ok(roles)
 }
 
+/// The roles for a tree. A column that it compares only with numbers must hold numbers: words would
+/// silently fail every test.
 fn tested(names: &Names, tests: &[&Condition]) -> Result<Vec<Role>> {
     let mut roles = vec![Role::Ignored; names.layout.names.len()];
-    for Condition { feature, op, value } in tests {
-        let at = *names.positions.get(&**feature).ok_or_else(|| names.unknown("the tree tests", feature))?;
-        roles[at] = Role::Feature(match (roles[at], op, value) {
-            (Role::Feature(Expect::Numbers), ..) | (_, Op::AtMost | Op::Above, _) => Expect::Numbers,
-            (Role::Feature(Expect::Words), ..) | (.., Value::Word(_)) => Expect::Words,
-            _ => Expect::Anything,
-        });
+    for Condition { feature, value, .. } in tests {
+        let at = names.named(feature).ok_or_else(|| names.unknown("the tree tests", feature))?;
+        roles[at] = match (roles[at], value) {
+            (Role::Feature(Expect::Words), _) | (_, Value::Word(_)) => Role::Feature(Expect::Words),
+            (_, Value::Number(_)) => Role::Feature(Expect::Numbers),
+        };
     }
     Ok(roles)
 }

@@ -161,7 +161,7 @@ fn a_doubtful_comma_needs_an_option() {
 
 #[test]
 fn the_first_row_is_never_silently_lost() {
-    for text in ["0,1,1\n1,0,0\n1,1,0", "5.1,3,a\n4.9,2,b\n4.7,3,a"] {
+    for text in ["0,1,1\n1,0,0\n1,1,0", "5.1,3,a\n4.9,2,b\n4.7,3,a", "yes,no,yes\nno,no,no\nno,no,no"] {
         let read = table(text, "");
         assert_eq!((read.rows(), read.columns()[0].name(), read.line(0)), (3, "x1", 1));
     }
@@ -175,6 +175,7 @@ fn the_first_row_is_never_silently_lost() {
         assert_eq!([table(text, "--header no").rows(), table(text, "--header yes").rows()], [3, 2]);
     }
     assert_eq!(table("2,1,x\n0.5,1,0\n", "").columns()[0].name(), "2");
+    assert_eq!(table("No,y\n1,a\n2,b\n", "").columns()[0].name(), "No");
     refused("short\n0,1,1\n1,0,0\n", "", 1, "--skip 1");
     assert_eq!(table("short\n0,1,1\n1,0,0\n", "--skip 1").rows(), 2);
     refused("a,y\n1,2,p\n3,4,q\n5,6,p\n", "", 2, "has 3 cells");
@@ -208,6 +209,7 @@ fn broken_tables_are_refused_with_the_place() {
     refused("x,y\n1,\"a\n2,b\n3,a\n", "", 2, "quote");
     refused("x,y\n1,\"a\n2,\"b\n3,a\n", "", 2, "quote");
     refused(",x,y\n0,5,a\n1,6,b\n", "", 2, "--ignore 1");
+    refused(",x,y\n0,5,a\n1,6,b\n", "--label 1", 1, "needs a name");
     refused(",".repeat(1_000_001), "--separator ,", 1, "limit");
     assert!(try_read("", "").is_err());
 }
@@ -255,6 +257,7 @@ fn only_a_trees_columns_are_read_for_it() {
     let rows = read("w,junk,x\n7,,3\n7b,n/a,1.5\n").unwrap();
     assert_eq!(meaning(&rows), [&["w", "x"][..], &["7", "3", "1", "0"], &["7b", "1.5", "1", "0"]]);
     assert_eq!(rows.columns()[0].values()[0], Value::Word("7".into()));
+    assert_eq!(read("X,W\n3,7b\n").unwrap().columns().len(), 2);
     assert!(read("w,z\n7,3\n").unwrap_err().to_string().contains("the tree tests \"x\""));
     assert!(read("w,x\n7,big\n").unwrap_err().to_string().contains("t:2: column \"x\""));
 }
