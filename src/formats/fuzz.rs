@@ -78,6 +78,7 @@ fn tables() {
         let names = table.columns().iter().map(|column| column.name()).chain([table.label_name()]);
         let plain = TableOptions {
             header: Some(true),
+            label: Some(table.label_name().into()),
             separator: Some(','),
             skip: Some(0),
             decimal: Some(Decimal::Point),
