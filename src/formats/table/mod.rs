@@ -7,6 +7,8 @@ mod layout;
 mod options;
 mod roles;
 mod spelling;
+#[cfg(test)]
+mod tests;
 mod typing;
 mod write;
 
@@ -34,6 +36,8 @@ use crate::model::{
 
 /// The column that holds the weights unless another is named.
 const WEIGHT_COLUMN: &str = "sample_weight";
+/// Cells handled between two looks at the clock.
+const CELLS_PER_LOOK: usize = 1 << 14;
 /// Smaller tables are typed on one thread.
 const CELLS_PER_THREAD: usize = 1 << 17;
 
@@ -79,6 +83,10 @@ fn read_for(purpose: Purpose, source: &Source, options: &TableOptions, control: 
     };
     let mut layout = Layout::of(source, &text, options, &expected)?;
     let roles = roles::assign(source, &layout, options, purpose)?;
+    if let Some(at) = izip!(&layout.names, &roles).position(|(name, role)| name.is_empty() && role.is_read())
+    {
+        return Err(source.fault(layout.line, format!("column {} needs a name to be used", at + 1)));
+    }
     let (cells, lines) = cells::gather(source, &mut layout, &roles, options, control)?;
     let columns = || izip!(&layout.names, &cells, roles.iter().copied()).filter(|(.., role)| role.is_read());
     if layout.first_row == FirstRow::LikelyHeader {
