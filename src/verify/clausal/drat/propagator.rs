@@ -251,7 +251,10 @@ impl Propagator {
                 // Whether a blocker is true cannot be predicted, so a block of them is tested with no branch.
                 let block = &list[base.saturating_sub(64)..base];
                 base -= block.len();
-                unblocked = block.iter().rev().fold(0, |bits, watch| 2 * bits + u64::from(!self.is_true(watch.blocker)));
+                unblocked = block
+                    .iter()
+                    .rev()
+                    .fold(0, |bits, watch| 2 * bits + u64::from(!self.is_true(watch.blocker)));
                 continue;
             }
             let bit = unblocked.ilog2();
@@ -272,12 +275,8 @@ impl Propagator {
                 continue;
             }
             let rest = &mut rest[..(*size >> 1) as usize - 2];
-            if let Some(free) = rest.iter_mut().find(|free| self.values[**free as usize] >= 0) {
-                if self.values[*free as usize] > 0 {
-                    list[at].blocker = *free;
-                    continue;
-                }
-                (*first, *second, *free) = (other, *free, code);
+            if let Some(free) = first_not_false(rest, &self.values) {
+                (*first, *second, rest[free]) = (other, rest[free], code);
                 self.watches[TIER][*second as usize].push(Watch { blocker: other, home });
                 list.swap_remove(at);
                 continue;
@@ -298,4 +297,18 @@ impl Propagator {
 fn stored(arena: &[u32], home: usize) -> (Tier, &[Code]) {
     let size = arena[home + 1];
     (if size & 1 == 0 { Tier::Core } else { Tier::Spare }, &arena[home + HEADER..][..size as usize >> 1])
+}
+
+/// Literals are tested four at a time, which spares most of the branches that cannot be predicted.
+#[inline(always)]
+fn first_not_false(literals: &[Code], values: &[i8]) -> Option<usize> {
+    let is_free = |&code: &Code| values[code as usize] >= 0;
+    let (fours, rest) = literals.as_chunks::<4>();
+    for (at, four) in fours.iter().enumerate() {
+        let free = four.iter().rev().fold(0, |bits, code| 2 * bits + u32::from(is_free(code)));
+        if free != 0 {
+            return Some(4 * at + free.trailing_zeros() as usize);
+        }
+    }
+    rest.iter().position(is_free).map(|at| 4 * fours.len() + at)
 }
