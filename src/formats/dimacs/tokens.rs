@@ -24,7 +24,7 @@ pub(super) fn line_end(text: &[u8]) -> u8 {
 #[inline]
 pub(super) fn literal(number: i64, most: u64) -> Option<Lit> {
     let index = number.unsigned_abs().wrapping_sub(1);
-    (index < most).then(|| Lit::new(index as u32, number < 0))
+    Lit::new_with_error(index as u32, number < 0).ok().filter(|_| index < most)
 }
 
 /// What stands between two blanks.

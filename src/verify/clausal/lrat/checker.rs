@@ -1,6 +1,6 @@
 //! The rules of LRAT, for one step at a time.
 
-use super::store::{Span, Store};
+use super::{index::Span, store::Store};
 use crate::{
     formats::dimacs::Step,
     model::{Control, Error, Lit, Result},
@@ -9,6 +9,8 @@ use crate::{
 
 /// What a literal that is not false weighs, besides its own code.
 const OPEN: u64 = 1 << 32;
+/// The literals of the first variable. Adding to them is inlined, which `Lit::new` is not.
+const FIRST: [Lit; 2] = [Lit::positive(0), Lit::negative(0)];
 
 #[derive(Clone, Default)]
 pub(super) struct Checker {
@@ -70,7 +72,7 @@ impl Checker {
             match self.assignment.weigh(self.store.clause(span)) {
                 0 => return Ok(true),
                 weight if weight < 2 * OPEN => {
-                    self.assignment.falsify(!Lit::new(weight as u32 >> 1, weight & 1 == 1));
+                    self.assignment.falsify(!(FIRST[weight as usize & 1] + (weight as u32 >> 1)));
                 }
                 _ => return Err(Error::rejected(format!("the hint {id} is neither a unit nor a conflict"))),
             }
@@ -119,7 +121,7 @@ struct Assignment {
 
 impl Assignment {
     /// 0 for a conflict, `OPEN` plus the literal for a unit, and at least twice `OPEN` otherwise.
-    /// A clause that is short enough to store cannot overflow this.
+    /// The readers' limits keep clauses far too short to overflow this.
     #[inline]
     fn weigh(&self, clause: &[Lit]) -> u64 {
         clause.iter().map(|lit| self.weights[lit.lidx()]).sum()

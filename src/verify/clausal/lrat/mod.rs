@@ -4,6 +4,7 @@
 //! batches that it read, and only applies those that others read. So every step is checked exactly once.
 
 mod checker;
+mod index;
 mod store;
 
 use std::sync::Mutex;

@@ -1,22 +1,11 @@
 //! The live clauses of an LRAT proof, by number. Memory follows them, not the numbers.
 
-use rustc_hash::FxHashMap;
-
+use super::index::{Index, Span};
 use crate::model::{Error, Lit, Result};
-
-/// Dead literals that are never worth a collection.
-const SLACK: usize = if cfg!(test) { 16 } else { 1 << 14 };
-
-/// Where a clause lies in the store, until the next one is added.
-#[derive(Clone, Copy)]
-pub(super) struct Span {
-    start: u32,
-    end: u32,
-}
 
 #[derive(Clone, Default)]
 pub(super) struct Store {
-    spans: FxHashMap<i64, Span>,
+    spans: Index,
     literals: Vec<Lit>,
     dead_literals: usize,
     /// For each literal, at least the live clauses that hold it. Empty until a RAT step asks.
@@ -26,21 +15,21 @@ pub(super) struct Store {
 impl Store {
     #[inline]
     pub fn find(&self, id: i64) -> Option<Span> {
-        self.spans.get(&id).copied()
+        self.spans.get(id)
     }
 
     #[inline]
     pub fn clause(&self, span: Span) -> &[Lit] {
-        &self.literals[span.start as usize..span.end as usize]
+        &self.literals[span.range()]
     }
 
     pub fn bytes(&self) -> usize {
         let each = if self.occurrences.is_empty() { 4 } else { 12 };
-        each * self.literals.capacity() + 20 * self.spans.capacity() + 24 * self.occurrences.len()
+        each * self.literals.capacity() + self.spans.bytes() + 24 * self.occurrences.len()
     }
 
     pub fn add(&mut self, id: i64, clause: &[Lit]) -> Result<()> {
-        if self.dead_literals > self.literals.len() / 2 + SLACK {
+        if self.dead_literals > (self.literals.len() + self.spans.slots()) / 2 {
             self.collect();
         }
         let end = u32::try_from(self.literals.len() + clause.len())
@@ -54,15 +43,16 @@ impl Store {
     }
 
     pub fn delete(&mut self, id: i64) {
-        self.dead_literals += self.spans.remove(&id).map_or(0, |span| (span.end - span.start) as usize);
+        self.dead_literals += self.spans.remove(id).map_or(0, |span| span.range().len());
     }
 
     /// The live clauses that hold `lit`, in order of number.
     pub fn holding(&mut self, lit: Lit) -> Vec<(i64, Span)> {
         if self.occurrences.is_empty() {
-            let mut occurrences = vec![Vec::new()];
-            self.spans.iter().for_each(|(&id, &span)| note(&mut occurrences, id, self.clause(span)));
-            self.occurrences = occurrences;
+            self.occurrences.push(Vec::new());
+            for (id, span) in self.spans.iter_mut() {
+                note(&mut self.occurrences, id, &self.literals[span.range()]);
+            }
         }
         let listed = self.occurrences.get(lit.lidx()).into_iter().flatten();
         let mut found: Vec<_> = listed.filter_map(|&id| Some((id, self.find(id)?))).collect();
@@ -74,10 +64,9 @@ impl Store {
 
     fn collect(&mut self) {
         let mut kept = Vec::with_capacity(2 * (self.literals.len() - self.dead_literals));
-        self.spans.shrink_to(4 * self.spans.len());
-        for span in self.spans.values_mut() {
+        for (_, span) in self.spans.iter_mut() {
             let start = kept.len() as u32;
-            kept.extend_from_slice(&self.literals[span.start as usize..span.end as usize]);
+            kept.extend_from_slice(&self.literals[span.range()]);
             *span = Span { start, end: kept.len() as u32 };
         }
         (self.literals, self.dead_literals, self.occurrences) = (kept, 0, Vec::new());
