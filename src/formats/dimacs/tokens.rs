@@ -91,6 +91,7 @@ impl<'a> Tokens<'a> {
     }
 
     /// Takes the rest of the line away, as tokens of their own.
+    #[inline(always)]
     pub fn rest_of_line(&mut self) -> Self {
         let rest = &self.text[self.end..];
         let length = memchr::memchr(self.line_end, rest).unwrap_or(rest.len());
@@ -107,38 +108,8 @@ impl<'a> Tokens<'a> {
     pub fn header(&mut self) -> (Vec<u8>, Self) {
         let mut fields = self.rest_of_line();
         fields.start = fields.text.len() - fields.text.trim_ascii_start().len();
-        fields.any_token();
+        fields.end = fields.start + any_token(&fields.text[fields.start..]).1;
         (fields.written().to_ascii_lowercase(), fields)
-    }
-
-    /// Reads a number of up to seven digits from one machine word, with no branch on its length.
-    #[inline(always)]
-    fn short_number(&mut self, negative: bool) -> Option<i64> {
-        const EACH: u64 = u64::MAX / 255;
-        let first = self.start + usize::from(negative);
-        let word = u64::from_le_bytes(*self.text.get(first..)?.first_chunk()?);
-        let digits = word ^ (EACH * u64::from(b'0'));
-        let others = (digits | digits.wrapping_add(EACH * 0x76)) & (EACH * 0x80);
-        let bits = others.trailing_zeros() & !7;
-        if bits == 0 || bits == 64 || !((word >> bits) as u8).is_ascii_whitespace() {
-            return None;
-        }
-        // Digits join into pairs, pairs into fours, and fours into the number.
-        let pairs = ((digits << (64 - bits)).wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
-        let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
-        let size = (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as i64;
-        self.end = first + bits as usize / 8;
-        (size >= i64::from(negative)).then_some(if negative { -size } else { size })
-    }
-
-    #[inline(never)]
-    fn any_token(&mut self) -> Token<'a> {
-        let rest = &self.text[self.start..];
-        self.end = self.start + rest.iter().position(u8::is_ascii_whitespace).unwrap_or(rest.len());
-        match str::from_utf8(self.written()).ok().and_then(|word| word.parse().ok()) {
-            Some(number) if number != 0 || rest[0] != b'-' => Token::Number(number),
-            _ => Token::Word(self.written()),
-        }
     }
 }
 
@@ -149,15 +120,64 @@ impl<'a> Iterator for Tokens<'a> {
     fn next(&mut self) -> Option<Token<'a>> {
         loop {
             let byte = *self.text.get(self.end)?;
-            if byte.is_ascii_whitespace() {
+            if byte == b' ' {
+                self.end += 1;
+            } else if byte.is_ascii_whitespace() {
                 self.line += usize::from(byte == self.line_end);
                 self.end += 1;
             } else if byte == b'c' {
                 self.rest_of_line();
             } else {
-                self.start = self.end;
-                return Some(self.short_number(byte == b'-').map_or_else(|| self.any_token(), Token::Number));
+                let rest = &self.text[self.end..];
+                let short = short_number(rest).map(|(number, length)| (Token::Number(number), length));
+                let (token, length) = short.unwrap_or_else(|| any_token(rest));
+                (self.start, self.end) = (self.end, self.end + length);
+                return Some(token);
             }
         }
     }
+}
+
+/// The token that starts `text`, and its length.
+#[cold]
+fn any_token(text: &[u8]) -> (Token<'_>, usize) {
+    let word = &text[..text.iter().position(u8::is_ascii_whitespace).unwrap_or(text.len())];
+    match str::from_utf8(word).ok().and_then(|word| word.parse().ok()) {
+        Some(number) if number != 0 || word[0] != b'-' => (Token::Number(number), word.len()),
+        _ => (Token::Word(word), word.len()),
+    }
+}
+
+/// A one in each byte of a machine word.
+const EACH: u64 = u64::MAX / 255;
+
+/// A faster [`any_token`] for numbers of up to 15 bytes, which takes eight bytes at a time.
+#[inline(always)]
+fn short_number(text: &[u8]) -> Option<(i64, usize)> {
+    let text: &[u8; 16] = text.first_chunk()?;
+    let both = u128::from_le_bytes(*text);
+    let (first, second, negative) = (both as u64, (both >> 64) as u64, text[0] == b'-');
+    let before_blank = |word: u64| (word.wrapping_sub(EACH * 0x21) & (EACH * 0x80)).trailing_zeros() / 8;
+    let unsigned = first ^ (u64::from(negative) * u64::from(b'-' ^ b'0'));
+    let (size, length) = match (before_blank(first), before_blank(second)) {
+        (length @ 1..8, _) => (decimal(unsigned, length)?, length),
+        (8, 0) => (decimal(unsigned, 8)?, 8),
+        (8, more @ 1..8) => (decimal(unsigned, 8)? * 10i64.pow(more) + decimal(second, more)?, 8 + more),
+        _ => return None,
+    };
+    let is_number = text[length as usize].is_ascii_whitespace() && size >= i64::from(negative);
+    is_number.then_some((if negative { -size } else { size }, length as usize))
+}
+
+/// The value of the first `length` bytes of `word`, from 1 to 8, if they are digits.
+#[inline(always)]
+fn decimal(word: u64, length: u32) -> Option<i64> {
+    let digits = (word ^ (EACH * u64::from(b'0'))) << (64 - 8 * length);
+    if (digits | digits.wrapping_add(EACH * 0x76)) & (EACH * 0x80) != 0 {
+        return None;
+    }
+    // Digits join into pairs, pairs into fours, and fours into the number.
+    let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+    Some((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as i64)
 }

@@ -82,7 +82,7 @@ impl Syntax for Tokens<'_> {
     fn number(&mut self) -> Result<i64, Halt> {
         match self.next().ok_or(Halt::Inside)? {
             Token::Number(number) => Ok(number),
-            Token::Word(_) => Err(misplaced(self.quoted(), "a number")),
+            Token::Word(_) => Err(misplaced(self.clone().quoted(), "a number")),
         }
     }
 
@@ -106,41 +106,31 @@ impl<'a> Binary<'a> {
     pub fn new(bytes: &'a [u8], step: usize) -> Self {
         Self { bytes, offset: 0, step }
     }
-
-    #[inline(always)]
-    fn byte(&mut self) -> Option<u8> {
-        self.bytes.get(self.offset).copied().inspect(|_| self.offset += 1)
-    }
 }
 
 impl Syntax for Binary<'_> {
     #[inline(always)]
     fn opening(&mut self, format: ProofFormat) -> Result<Entry, Halt> {
-        let deletes = match self.byte().ok_or(Halt::Between)? {
+        let deletes = match self.bytes.get(self.offset).ok_or(Halt::Between)? {
             b'a' => false,
             b'd' => true,
             other => {
                 return Err(misplaced(format!("the byte {other:#04x}"), "the `a` or `d` that starts a step"));
             }
         };
+        self.offset += 1;
         let id = if format == ProofFormat::Lrat && !deletes { self.number()? } else { 0 };
         Ok(Entry { place: self.step, deletes, id, ..Entry::default() })
     }
 
     #[inline(always)]
     fn number(&mut self) -> Result<i64, Halt> {
-        let mut code = 0;
-        for shift in (0..63).step_by(7) {
-            let byte = self.byte().ok_or(Halt::Inside)?;
-            code |= i64::from(byte & 0x7f) << shift;
-            if byte < 0x80 {
-                if code == 1 {
-                    return Err(misplaced("-0", "a number"));
-                }
-                return Ok(if code & 1 == 1 { -(code >> 1) } else { code >> 1 });
-            }
+        let (code, length) = varint(&self.bytes[self.offset..])?;
+        self.offset += length;
+        if code == 1 {
+            return Err(misplaced("-0", "a number"));
         }
-        Err(Halt::Malformed("a number is longer than 63 bits".into()))
+        Ok(if code & 1 == 1 { -(code >> 1) } else { code >> 1 })
     }
 
     fn end_step(&mut self) {
@@ -153,5 +143,24 @@ impl Syntax for Binary<'_> {
 
     fn place(&self) -> usize {
         self.step
+    }
+}
+
+/// The number that starts `bytes`, and its length. Up to four bytes take no branch on that length.
+#[inline(always)]
+fn varint(bytes: &[u8]) -> Result<(i64, usize), Halt> {
+    if let Some(word) = bytes.first_chunk().map(|&four| u32::from_le_bytes(four))
+        && let ends @ 1.. = !word & 0x8080_8080
+    {
+        let own = word & (ends ^ (ends - 1));
+        let code = (own & 0x7f) | (own >> 1 & 0x7f << 7) | (own >> 2 & 0x7f << 14) | (own >> 3 & 0x7f << 21);
+        return Ok((code.into(), ends.trailing_zeros() as usize / 8 + 1));
+    }
+    match bytes.iter().take(9).position(|&byte| byte < 0x80) {
+        Some(last) => {
+            Ok((bytes[..=last].iter().rfold(0, |code, &byte| code << 7 | i64::from(byte & 0x7f)), last + 1))
+        }
+        None if bytes.len() < 9 => Err(Halt::Inside),
+        None => Err(Halt::Malformed("a number is longer than 63 bits".into())),
     }
 }

@@ -67,7 +67,10 @@ impl Checker {
     fn follow(&mut self, hints: &[i64]) -> Result<bool> {
         // Looking all up first lets their cache misses overlap. No clause has a negative number.
         self.hinted.clear();
-        self.hinted.extend(hints.iter().map_while(|&id| self.store.find(id)));
+        for &id in hints {
+            let Some(span) = self.store.find(id) else { break };
+            self.hinted.push(span);
+        }
         for (&span, id) in self.hinted.iter().zip(hints) {
             match self.assignment.weigh(self.store.clause(span)) {
                 0 => return Ok(true),
