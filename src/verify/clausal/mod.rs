@@ -3,6 +3,8 @@
 mod drat;
 mod lrat;
 mod renaming;
+#[cfg(test)]
+mod tests;
 
 use std::{
     io::Read,

@@ -134,10 +134,9 @@ impl<R: Read> ProofReader<R> {
             reader.pending.drain(..3);
         }
         let head = reader.pending.as_slice();
-        // Text never starts with `a`. After `d` the bytes may well be printable, but a step ends with a zero byte.
-        reader.binary = head.starts_with(b"a") || (head.starts_with(b"d") && head.contains(&0));
+        reader.binary = is_binary(head);
         reader.line_end = if head.trim_ascii_end().contains(&b'\r') { line_end(head) } else { b'\n' };
-        reader.format = format.unwrap_or_else(|| reader.guess_format());
+        reader.format = format.map_or_else(|| reader.guess_format(), Ok)?;
         Ok(reader)
     }
 
@@ -219,8 +218,13 @@ impl<R: Read> ProofReader<R> {
     }
 
     /// Only in LRAT does a step go on after its first zero, or have a number before its `d`.
-    fn guess_format(&self) -> ProofFormat {
+    fn guess_format(&mut self) -> Result<ProofFormat> {
         let is_lrat = if self.binary {
+            // A trimmed proof may open with one very long deletion, which looks the same in both.
+            let has_few_lists = |bytes: &[u8]| memchr::memchr_iter(0, bytes).nth(8).is_none();
+            while !self.ended && self.pending.len() < LONGEST_STEP && has_few_lists(&self.pending) {
+                self.fill(2 * self.pending.len())?;
+            }
             !self.pending.split(|&byte| byte == 0).all(|list| matches!(list, [] | [b'a' | b'd', ..]))
         } else {
             let mut tokens = Tokens::resume(&self.pending, self.line_end, 1);
@@ -230,7 +234,16 @@ impl<R: Read> ProofReader<R> {
                 && rest.any(|token| matches!(token, Token::Number(0) | Token::Word(b"d")))
                 && rest.next().is_some()
         };
-        if is_lrat { ProofFormat::Lrat } else { ProofFormat::Drat }
+        Ok(if is_lrat { ProofFormat::Lrat } else { ProofFormat::Drat })
+    }
+}
+
+/// Text never starts with `a`. A binary deletion may well be printable, but it ends with a zero byte;
+/// and if that is beyond `head`, then its many numbers are not all ASCII, and hold no text's closing 0.
+fn is_binary(head: &[u8]) -> bool {
+    match head.first() {
+        Some(b'd') => head.contains(&0) || (!head.is_ascii() && !head.windows(2).any(|pair| pair == b" 0")),
+        first => first == Some(&b'a'),
     }
 }
 

@@ -3,9 +3,12 @@
 //! Every thread walks the whole history with its own propagator, and the first to reach a needed lemma
 //! checks it. None is missed: the thread that marks a lemma has yet to pass it.
 
-use std::sync::{
-    Mutex, OnceLock,
-    atomic::{AtomicU8, Ordering::Relaxed},
+use std::{
+    borrow::Cow,
+    sync::{
+        Mutex, OnceLock,
+        atomic::{AtomicU8, Ordering::Relaxed},
+    },
 };
 
 use super::{
@@ -32,7 +35,7 @@ pub(super) enum Candidates {
 /// Checks the needed lemmas with a thread for each propagator. The inner error is a wrong lemma.
 pub(super) fn run(
     history: &History,
-    propagators: Vec<Propagator>,
+    propagators: Vec<Cow<Propagator>>,
     candidates: Candidates,
     control: &Control,
 ) -> Result<Result<Tally, ClauseId>> {
@@ -45,7 +48,7 @@ pub(super) fn run(
         occurrences: OnceLock::new(),
         wrong: OnceLock::new(),
     };
-    let tallies = in_parallel(propagators, |propagator| Walker::new(&shared, propagator).walk());
+    let tallies = in_parallel(propagators, |propagator| Walker::new(&shared, propagator.into_owned()).walk());
     if let Some(&lemma) = shared.wrong.get() {
         return Ok(Err(lemma));
     }
@@ -153,6 +156,7 @@ impl<'a> Walker<'a> {
     /// The rule by which `lemma` follows from the clauses before it, if any does.
     fn justify(&mut self, lemma: ClauseId) -> Result<Option<Rule>> {
         let clause = self.shared.history.clause(lemma);
+        // Solvers write their earliest decisions last, and starting from those is a little faster.
         if self.refute(clause.iter().rev().copied()) {
             return Ok(Some(Rule::Rup));
         }

@@ -8,9 +8,11 @@ mod backward;
 mod forward;
 mod propagator;
 
+use std::borrow::Cow;
+
 use self::backward::Candidates;
 use super::{Reader, Tally};
-use crate::model::{Cnf, Control, Error, Result};
+use crate::model::{Cnf, Control, Result};
 
 /// Lemmas that make another thread worth its start.
 const LEMMAS_A_THREAD: u64 = if cfg!(test) { 2 } else { 2000 };
@@ -24,14 +26,17 @@ pub(super) fn check(cnf: &Cnf, mut reader: Reader, control: &Control) -> Result<
         control.threads().min(affordable).min((history.lemmas / LEMMAS_A_THREAD) as usize).min(MOST_THREADS);
     // One thread may yet need a clause that another takes to be outside the core, so threads test RAT
     // against all clauses. If they reject, one thread alone has the last word.
-    let mut verdict = Ok(Err(0));
+    let mut verdict = None;
     if threads > 1 {
-        verdict = backward::run(&history, vec![propagator.clone(); threads], Candidates::All, control);
+        verdict =
+            backward::run(&history, vec![Cow::Borrowed(&propagator); threads], Candidates::All, control)?
+                .ok();
     }
-    if matches!(verdict, Ok(Err(_))) {
-        verdict = backward::run(&history, vec![propagator], Candidates::Core, control);
-    }
-    verdict?.map(|tally| Tally { lemmas: history.lemmas, ..tally }).map_err(|lemma| -> Error {
+    let verdict = match verdict {
+        Some(tally) => Ok(tally),
+        None => backward::run(&history, vec![Cow::Owned(propagator)], Candidates::Core, control)?,
+    };
+    verdict.map(|tally| Tally { lemmas: history.lemmas, ..tally }).map_err(|lemma| {
         let reason = match history.clause(lemma) {
             [] => "unit propagation does not reach the empty clause",
             _ => "the clause follows neither by unit propagation nor by RAT",

@@ -10,8 +10,11 @@ pub(super) type ClauseId = u32;
 
 /// The reason of an assumed literal, and the home of a clause that is not attached.
 const NONE: u32 = u32::MAX;
-/// A clause in the arena is its id (`NONE` once detached), its length and tier, and its literals.
-const HEADER: usize = 2;
+/// A clause in the arena is its id (`NONE` once detached), its length and tier, where the last
+/// search for a watch ended, and its literals.
+const HEADER: usize = 3;
+/// Past this length a search goes on where the last one ended, or it would take quadratic time (Gent, 2013).
+const LONG: usize = if cfg!(test) { 5 } else { 64 };
 /// Detached clauses that are never worth a collection.
 const SLACK: usize = if cfg!(test) { 2 } else { 256 };
 
@@ -152,7 +155,7 @@ impl Propagator {
             return;
         }
         let first = self.arena.len() + HEADER;
-        self.arena.extend([id, (clause.len() as u32) << 1 | tier as u32]);
+        self.arena.extend([id, (clause.len() as u32) << 1 | tier as u32, 0]);
         self.arena.extend_from_slice(clause);
         for watched in [first, first + 1] {
             if self.is_false(self.arena[watched]) {
@@ -261,7 +264,7 @@ impl Propagator {
             unblocked ^= 1 << bit;
             let at = base + bit as usize;
             let home = list[at].home;
-            let [id, size, first, second, rest @ ..] = &mut self.arena[home as usize..] else {
+            let [id, size, cursor, first, second, rest @ ..] = &mut self.arena[home as usize..] else {
                 unreachable!()
             };
             let (id, other) = (*id, *first ^ *second ^ code);
@@ -275,7 +278,12 @@ impl Propagator {
                 continue;
             }
             let rest = &mut rest[..(*size >> 1) as usize - 2];
-            if let Some(free) = first_not_false(rest, &self.values) {
+            let free = if rest.len() <= LONG {
+                first_not_false(rest, &self.values)
+            } else {
+                next_not_false(rest, &self.values, cursor)
+            };
+            if let Some(free) = free {
                 (*first, *second, rest[free]) = (other, rest[free], code);
                 self.watches[TIER][*second as usize].push(Watch { blocker: other, home });
                 list.swap_remove(at);
@@ -311,4 +319,14 @@ fn first_not_false(literals: &[Code], values: &[i8]) -> Option<usize> {
         }
     }
     rest.iter().position(is_free).map(|at| 4 * fours.len() + at)
+}
+
+/// Searches from `cursor` round to it again, and moves it to what is found.
+#[inline(never)]
+fn next_not_false(literals: &[Code], values: &[i8], cursor: &mut u32) -> Option<usize> {
+    let (before, after) = literals.split_at(*cursor as usize);
+    let found = first_not_false(after, values)
+        .map(|at| before.len() + at)
+        .or_else(|| first_not_false(before, values));
+    found.inspect(|&at| *cursor = at as u32)
 }

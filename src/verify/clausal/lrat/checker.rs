@@ -9,6 +9,8 @@ use crate::{
 
 /// What a literal that is not false weighs, besides its own code.
 const OPEN: u64 = 1 << 32;
+/// A batch of hints no longer than this is checked too soon to look for a stop on the way.
+const LONG: usize = 500;
 /// The literals of the first variable. Adding to them is inlined, which `Lit::new` is not.
 const FIRST: [Lit; 2] = [Lit::positive(0), Lit::negative(0)];
 
@@ -53,7 +55,7 @@ impl Checker {
             return Err(Error::rejected(format!("there is a clause {} already", step.id)));
         }
         let is_tautology = self.assignment.assume_false(step.clause.iter().copied());
-        let rule = if is_tautology || self.follow(step.ids)? {
+        let rule = if is_tautology || self.follow(step.ids, control)? {
             Rule::Rup
         } else {
             self.check_resolvents(step, control)?;
@@ -64,7 +66,7 @@ impl Checker {
     }
 
     /// Propagates the hints before the first negative one, and says whether they reach a conflict.
-    fn follow(&mut self, hints: &[i64]) -> Result<bool> {
+    fn follow(&mut self, hints: &[i64], control: &Control) -> Result<bool> {
         // Looking all up first lets their cache misses overlap. No clause has a negative number.
         self.hinted.clear();
         for &id in hints {
@@ -72,7 +74,11 @@ impl Checker {
             self.hinted.push(span);
         }
         for (&span, id) in self.hinted.iter().zip(hints) {
-            match self.assignment.weigh(self.store.clause(span)) {
+            let clause = self.store.clause(span);
+            if clause.len() > LONG {
+                control.proceed()?;
+            }
+            match self.assignment.weigh(clause) {
                 0 => return Ok(true),
                 weight if weight < 2 * OPEN => {
                     self.assignment.falsify(!(FIRST[weight as usize & 1] + (weight as u32 >> 1)));
@@ -102,7 +108,7 @@ impl Checker {
             let others = self.store.clause(span).iter().copied().filter(|&lit| lit != !pivot);
             if !self.assignment.assume_false(others) {
                 let group = groups.binary_search_by_key(&-id, |group| group[0]);
-                if !self.follow(group.map_or(&[], |at| &groups[at][1..]))? {
+                if !self.follow(group.map_or(&[], |at| &groups[at][1..]), control)? {
                     let rat =
                         format!("the hints do not refute the resolvent of clauses {} and {id}", step.id);
                     return Err(if groups.is_empty() { no_conflict() } else { Error::rejected(rat) });
