@@ -168,7 +168,7 @@ impl<R: Read> ProofReader<R> {
         batch.trim();
         self.fill(PIECE)?;
         loop {
-            let Parsed { bytes, next_place, halt, halt_place: place } = if self.binary {
+            let Parsed { bytes, next_place, halt, halt_place } = if self.binary {
                 self.parse(batch, Binary::new(&self.pending, self.place))
             } else {
                 // The last word may go on in the next piece.
@@ -178,20 +178,20 @@ impl<R: Read> ProofReader<R> {
             };
             self.pending.drain(..bytes);
             self.place = next_place;
-            match halt {
+            let reason = match halt {
                 _ if !batch.entries.is_empty() => return Ok(true),
-                Halt::Malformed(reason) => return Err(self.rejection(place, &reason)),
+                Halt::Malformed(reason) => reason,
                 Halt::Between if self.ended => return Ok(false),
-                Halt::Inside if self.ended => {
-                    return Err(self.rejection(place, "it is cut short inside a step"));
-                }
+                Halt::Inside if self.ended => "it is cut short inside a step".into(),
                 _ if self.pending.len() >= LONGEST_STEP => {
-                    return Err(
-                        self.rejection(self.place, &format!("no step ends within {LONGEST_STEP} bytes"))
-                    );
+                    format!("no step ends within {LONGEST_STEP} bytes")
                 }
-                _ => self.fill(2 * self.pending.len())?,
-            }
+                _ => {
+                    self.fill(2 * self.pending.len())?;
+                    continue;
+                }
+            };
+            return Err(self.rejection(halt_place, &reason));
         }
     }
 
@@ -225,7 +225,7 @@ impl<R: Read> ProofReader<R> {
             while !self.ended && self.pending.len() < LONGEST_STEP && has_few_lists(&self.pending) {
                 self.fill(2 * self.pending.len())?;
             }
-            !self.pending.split(|&byte| byte == 0).all(|list| matches!(list, [] | [b'a' | b'd', ..]))
+            self.pending.windows(2).any(|pair| pair[0] == 0 && !b"ad".contains(&pair[1]))
         } else {
             let mut tokens = Tokens::resume(&self.pending, self.line_end, 1);
             let numbered = matches!(tokens.next(), Some(Token::Number(1..)));
@@ -239,10 +239,11 @@ impl<R: Read> ProofReader<R> {
 }
 
 /// Text never starts with `a`. A binary deletion may well be printable, but it ends with a zero byte;
-/// and if that is beyond `head`, then its many numbers are not all ASCII, and hold no text's closing 0.
+/// and if that is beyond `head`, then its many numbers soon leave ASCII, as text does only in a comment.
 fn is_binary(head: &[u8]) -> bool {
+    let is_plain = |line: &[u8]| line.iter().take_while(|&&byte| byte != b'c').all(u8::is_ascii);
     match head.first() {
-        Some(b'd') => head.contains(&0) || (!head.is_ascii() && !head.windows(2).any(|pair| pair == b" 0")),
+        Some(b'd') => head.contains(&0) || !head.split(|&byte| byte == b'\n').all(is_plain),
         first => first == Some(&b'a'),
     }
 }

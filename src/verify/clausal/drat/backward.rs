@@ -144,13 +144,14 @@ impl<'a> Walker<'a> {
         Ok(tally)
     }
 
+    /// Tells the other threads of the clauses newly needed here, and moves theirs and ours to the core.
     fn share_core(&mut self) {
         let mut core = lock(&self.shared.core);
         core.append(&mut self.news);
-        self.queue.extend(&core[self.heard..]);
+        self.news.extend(&core[self.heard..]);
         self.heard = core.len();
         drop(core);
-        self.queue.drain(..).for_each(|id| self.propagator.promote(id));
+        self.news.drain(..).for_each(|id| self.propagator.promote(id));
     }
 
     /// The rule by which `lemma` follows from the clauses before it, if any does.
@@ -170,32 +171,38 @@ impl<'a> Walker<'a> {
     }
 
     /// With `lemma` assumed false, whether propagation refutes each of its resolvents on `pivot`.
+    /// The format makes the first literal the pivot. As in drat-trim, another serves if it blocks the
+    /// lemma: each resolvent then has a literal that is true already.
     fn refute_resolvents(&mut self, lemma: ClauseId, pivot: Code) -> Result<bool> {
         let (shared, assumed) = (self.shared, self.propagator.assigned());
+        let is_first = pivot == shared.history.clause(lemma)[0];
         for &id in shared.holding(pivot ^ 1)?.iter().take_while(|&&id| id < lemma) {
-            if self.propagator.find(id).is_some()
-                && (shared.candidates == Candidates::All || shared.is_needed(id))
-            {
-                shared.control.proceed()?;
-                let refuted =
-                    self.refute(shared.history.clause(id).iter().copied().filter(|&code| code != pivot ^ 1));
-                self.propagator.undo(assumed);
-                if !refuted {
-                    return Ok(false);
-                }
+            let counts = shared.candidates == Candidates::All || shared.is_needed(id);
+            if !counts || self.propagator.find(id).is_none() {
+                continue;
+            }
+            shared.control.proceed()?;
+            let others = shared.history.clause(id).iter().copied().filter(|&code| code != pivot ^ 1);
+            let refuted = self.has_true_literal(others.clone()) || (is_first && self.refute(others));
+            self.propagator.undo(assumed);
+            if !refuted {
+                return Ok(false);
             }
         }
         Ok(true)
     }
 
-    /// Assumes `clause` false. If propagation meets a conflict, marks what it used and returns true.
-    fn refute(&mut self, clause: impl Iterator<Item = Code> + Clone) -> bool {
-        let true_literals = clause.clone().filter(|&code| self.propagator.is_true(code));
-        if let Some(earliest) = true_literals.min_by_key(|&code| self.propagator.position(code)) {
-            self.queue.push(earliest);
-            self.mark_reasons();
-            return true;
-        }
+    /// If a literal of `clause` is true, marks the clauses behind the earliest such and returns true.
+    fn has_true_literal(&mut self, clause: impl Iterator<Item = Code>) -> bool {
+        let true_literals = clause.filter(|&code| self.propagator.is_true(code));
+        let earliest = true_literals.min_by_key(|&code| self.propagator.position(code));
+        self.queue.extend(earliest);
+        self.mark_reasons();
+        earliest.is_some()
+    }
+
+    /// Assumes `clause` false; no literal of it is true. On a conflict, marks what it used and returns true.
+    fn refute(&mut self, clause: impl Iterator<Item = Code>) -> bool {
         clause.for_each(|code| self.propagator.assume_false(code));
         self.propagator.propagate().map(|conflict| self.mark_conflict(conflict)).is_some()
     }

@@ -73,6 +73,16 @@ fn hints_for(clauses: &Clauses, lemma: &[i32], pivot: Option<i32>) -> Option<Vec
     is_rat.then_some(hints)
 }
 
+/// Whether propagation from the negation of `lemma` satisfies all its resolvents on some literal.
+fn is_blocked(clauses: &Clauses, lemma: &[i32]) -> bool {
+    let mut truths = denying(&Truths::new(), lemma, 0);
+    propagate(clauses, &mut truths, &mut Vec::new());
+    lemma.iter().any(|pivot| {
+        let mut candidates = clauses.values().filter(|clause| clause.contains(&-pivot));
+        candidates.all(|clause| clause.iter().any(|lit| *lit != -pivot && truths.contains(lit)))
+    })
+}
+
 /// The lines (from 1) of a DRAT proof that are wrong, up to its first conflict; `None` if it has none.
 pub fn wrong_drat_lines(formula: &[Clause], proof: &[Line]) -> Option<Vec<usize>> {
     let (mut clauses, mut fixed, mut wrong) = (numbered(formula), Truths::new(), Vec::new());
@@ -87,10 +97,8 @@ pub fn wrong_drat_lines(formula: &[Clause], proof: &[Line]) -> Option<Vec<usize>
         }
         clauses.extend(fixed.iter().map(|&lit| (i64::from(lit) - (1 << 40), vec![lit])));
         if !step.deletes {
-            let mut pivots = step.clause.iter().copied().map(Some).chain([None]);
-            wrong.extend(
-                pivots.all(|pivot| hints_for(&clauses, &step.clause, pivot).is_none()).then_some(line),
-            );
+            let follows = hints_for(&clauses, &step.clause, step.clause.first().copied()).is_some();
+            wrong.extend((!follows && !is_blocked(&clauses, &step.clause)).then_some(line));
             clauses.insert((formula.len() + line) as i64, step.clause.clone());
         }
     }

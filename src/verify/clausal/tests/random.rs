@@ -53,7 +53,9 @@ fn right_proofs_are_accepted() {
         }
         for (format, binary) in itertools::iproduct!([Drat, Lrat], [false, true]) {
             let reader = ProofReader::new(std::io::Cursor::new(spell(proof, format, binary)), None).unwrap();
-            assert_eq!((reader.format(), reader.is_binary()), (format, binary));
+            // Binary LRAT reads as DRAT too if all its hints open with clause 50, whose byte is `d`.
+            let is_both = binary && proof.iter().all(|line| line.deletes || line.hints.first() == Some(&50));
+            assert!(reader.is_binary() == binary && (reader.format() == format || is_both), "{proof:?}");
         }
     });
     assert!(rat_lemmas.iter().all(|&count| count > 20), "{rat_lemmas:?}");

@@ -86,16 +86,19 @@ fn drat_deletions_take_one_copy_and_leave_units() {
 }
 
 #[test]
-fn drat_takes_any_pivot_and_only_needed_candidates() {
+fn drat_resolves_on_the_first_or_a_blocking_literal_with_the_needed_clauses() {
     assert_eq!(accepts(Drat, SQUARE, "-2147483647 1 0\n2147483647 0\n").rat_lemmas, 1);
     let cube: String = (0..8)
         .map(|bits| {
             format!("{} 0 ", (1..=3).map(|v| if bits >> (v - 1) & 1 == 1 { v } else { -v }).join(" "))
         })
         .collect();
-    // `7 4` is RAT only on its second literal, and only because nothing needs the clause `-4 8 9`.
-    let summary = accepts(Drat, &format!("{cube} -7 0 -4 8 9 0"), "-4 1 2 0\n7 4 0\n1 0\n2 0\n");
+    let cnf = format!("{cube} -7 0 -4 8 9 0");
+    // `4 7` is RAT only because nothing needs the clause `-4 8 9`.
+    let summary = accepts(Drat, &cnf, "-4 1 2 0\n4 7 0\n1 0\n2 0\n");
     assert_eq!((summary.checked, summary.rat_lemmas), (4, 1));
+    rejects(Drat, &cnf, "-4 1 2 0\n7 4 0\n1 0\n2 0\n", "line 2");
+    assert_eq!(accepts(Drat, &cnf, "7 5 0\n-5 1 2 0\n1 0\n2 0\n").checked, 4);
 }
 
 #[test]
