@@ -134,10 +134,9 @@ impl<R: Read> ProofReader<R> {
             reader.pending.drain(..3);
         }
         let head = reader.pending.as_slice();
-        // Text never starts with `a`. After `d` the bytes may well be printable, but a step ends with a zero byte.
-        reader.binary = head.starts_with(b"a") || (head.starts_with(b"d") && head.contains(&0));
+        reader.binary = is_binary(head);
         reader.line_end = if head.trim_ascii_end().contains(&b'\r') { line_end(head) } else { b'\n' };
-        reader.format = format.unwrap_or_else(|| reader.guess_format());
+        reader.format = format.map_or_else(|| reader.guess_format(), Ok)?;
         Ok(reader)
     }
 
@@ -169,7 +168,7 @@ impl<R: Read> ProofReader<R> {
         batch.trim();
         self.fill(PIECE)?;
         loop {
-            let Parsed { bytes, next_place, halt, halt_place: place } = if self.binary {
+            let Parsed { bytes, next_place, halt, halt_place } = if self.binary {
                 self.parse(batch, Binary::new(&self.pending, self.place))
             } else {
                 // The last word may go on in the next piece.
@@ -179,20 +178,20 @@ impl<R: Read> ProofReader<R> {
             };
             self.pending.drain(..bytes);
             self.place = next_place;
-            match halt {
+            let reason = match halt {
                 _ if !batch.entries.is_empty() => return Ok(true),
-                Halt::Malformed(reason) => return Err(self.rejection(place, &reason)),
+                Halt::Malformed(reason) => reason,
                 Halt::Between if self.ended => return Ok(false),
-                Halt::Inside if self.ended => {
-                    return Err(self.rejection(place, "it is cut short inside a step"));
-                }
+                Halt::Inside if self.ended => "it is cut short inside a step".into(),
                 _ if self.pending.len() >= LONGEST_STEP => {
-                    return Err(
-                        self.rejection(self.place, &format!("no step ends within {LONGEST_STEP} bytes"))
-                    );
+                    format!("no step ends within {LONGEST_STEP} bytes")
                 }
-                _ => self.fill(2 * self.pending.len())?,
-            }
+                _ => {
+                    self.fill(2 * self.pending.len())?;
+                    continue;
+                }
+            };
+            return Err(self.rejection(halt_place, &reason));
         }
     }
 
@@ -219,9 +218,14 @@ impl<R: Read> ProofReader<R> {
     }
 
     /// Only in LRAT does a step go on after its first zero, or have a number before its `d`.
-    fn guess_format(&self) -> ProofFormat {
+    fn guess_format(&mut self) -> Result<ProofFormat> {
         let is_lrat = if self.binary {
-            !self.pending.split(|&byte| byte == 0).all(|list| matches!(list, [] | [b'a' | b'd', ..]))
+            // A trimmed proof may open with one very long deletion, which looks the same in both.
+            let has_few_lists = |bytes: &[u8]| memchr::memchr_iter(0, bytes).nth(8).is_none();
+            while !self.ended && self.pending.len() < LONGEST_STEP && has_few_lists(&self.pending) {
+                self.fill(2 * self.pending.len())?;
+            }
+            self.pending.windows(2).any(|pair| pair[0] == 0 && !b"ad".contains(&pair[1]))
         } else {
             let mut tokens = Tokens::resume(&self.pending, self.line_end, 1);
             let numbered = matches!(tokens.next(), Some(Token::Number(1..)));
@@ -230,7 +234,17 @@ impl<R: Read> ProofReader<R> {
                 && rest.any(|token| matches!(token, Token::Number(0) | Token::Word(b"d")))
                 && rest.next().is_some()
         };
-        if is_lrat { ProofFormat::Lrat } else { ProofFormat::Drat }
+        Ok(if is_lrat { ProofFormat::Lrat } else { ProofFormat::Drat })
+    }
+}
+
+/// Text never starts with `a`. A binary deletion may well be printable, but it ends with a zero byte;
+/// and if that is beyond `head`, then its many numbers soon leave ASCII, as text does only in a comment.
+fn is_binary(head: &[u8]) -> bool {
+    let is_plain = |line: &[u8]| line.iter().take_while(|&&byte| byte != b'c').all(u8::is_ascii);
+    match head.first() {
+        Some(b'd') => head.contains(&0) || !head.split(|&byte| byte == b'\n').all(is_plain),
+        first => first == Some(&b'a'),
     }
 }
 

@@ -10,8 +10,11 @@ pub(super) type ClauseId = u32;
 
 /// The reason of an assumed literal, and the home of a clause that is not attached.
 const NONE: u32 = u32::MAX;
-/// A clause in the arena is its id (`NONE` once detached), its length and tier, and its literals.
-const HEADER: usize = 2;
+/// A clause in the arena is its id (`NONE` once detached), its length and tier, where the last
+/// search for a watch ended, and its literals.
+const HEADER: usize = 3;
+/// Past this length a search goes on where the last one ended, or it would take quadratic time (Gent, 2013).
+const LONG: usize = if cfg!(test) { 5 } else { 64 };
 /// Detached clauses that are never worth a collection.
 const SLACK: usize = if cfg!(test) { 2 } else { 256 };
 
@@ -152,7 +155,7 @@ impl Propagator {
             return;
         }
         let first = self.arena.len() + HEADER;
-        self.arena.extend([id, (clause.len() as u32) << 1 | tier as u32]);
+        self.arena.extend([id, (clause.len() as u32) << 1 | tier as u32, 0]);
         self.arena.extend_from_slice(clause);
         for watched in [first, first + 1] {
             if self.is_false(self.arena[watched]) {
@@ -251,14 +254,17 @@ impl Propagator {
                 // Whether a blocker is true cannot be predicted, so a block of them is tested with no branch.
                 let block = &list[base.saturating_sub(64)..base];
                 base -= block.len();
-                unblocked = block.iter().rev().fold(0, |bits, watch| 2 * bits + u64::from(!self.is_true(watch.blocker)));
+                unblocked = block
+                    .iter()
+                    .rev()
+                    .fold(0, |bits, watch| 2 * bits + u64::from(!self.is_true(watch.blocker)));
                 continue;
             }
             let bit = unblocked.ilog2();
             unblocked ^= 1 << bit;
             let at = base + bit as usize;
             let home = list[at].home;
-            let [id, size, first, second, rest @ ..] = &mut self.arena[home as usize..] else {
+            let [id, size, cursor, first, second, rest @ ..] = &mut self.arena[home as usize..] else {
                 unreachable!()
             };
             let (id, other) = (*id, *first ^ *second ^ code);
@@ -272,12 +278,13 @@ impl Propagator {
                 continue;
             }
             let rest = &mut rest[..(*size >> 1) as usize - 2];
-            if let Some(free) = rest.iter_mut().find(|free| self.values[**free as usize] >= 0) {
-                if self.values[*free as usize] > 0 {
-                    list[at].blocker = *free;
-                    continue;
-                }
-                (*first, *second, *free) = (other, *free, code);
+            let free = if rest.len() <= LONG {
+                first_not_false(rest, &self.values)
+            } else {
+                next_not_false(rest, &self.values, cursor)
+            };
+            if let Some(free) = free {
+                (*first, *second, rest[free]) = (other, rest[free], code);
                 self.watches[TIER][*second as usize].push(Watch { blocker: other, home });
                 list.swap_remove(at);
                 continue;
@@ -298,4 +305,28 @@ impl Propagator {
 fn stored(arena: &[u32], home: usize) -> (Tier, &[Code]) {
     let size = arena[home + 1];
     (if size & 1 == 0 { Tier::Core } else { Tier::Spare }, &arena[home + HEADER..][..size as usize >> 1])
+}
+
+/// Literals are tested four at a time, which spares most of the branches that cannot be predicted.
+#[inline(always)]
+fn first_not_false(literals: &[Code], values: &[i8]) -> Option<usize> {
+    let is_free = |&code: &Code| values[code as usize] >= 0;
+    let (fours, rest) = literals.as_chunks::<4>();
+    for (at, four) in fours.iter().enumerate() {
+        let free = four.iter().rev().fold(0, |bits, code| 2 * bits + u32::from(is_free(code)));
+        if free != 0 {
+            return Some(4 * at + free.trailing_zeros() as usize);
+        }
+    }
+    rest.iter().position(is_free).map(|at| 4 * fours.len() + at)
+}
+
+/// Searches from `cursor` round to it again, and moves it to what is found.
+#[inline(never)]
+fn next_not_false(literals: &[Code], values: &[i8], cursor: &mut u32) -> Option<usize> {
+    let (before, after) = literals.split_at(*cursor as usize);
+    let found = first_not_false(after, values)
+        .map(|at| before.len() + at)
+        .or_else(|| first_not_false(before, values));
+    found.inspect(|&at| *cursor = at as u32)
 }
