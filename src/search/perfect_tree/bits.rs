@@ -1,29 +1,8 @@
-//! Sets of sampled rows and vectors of ranks, in the narrowest form that holds the sample.
+//! Sets of sampled rows, in the narrowest form that holds the sample.
 
-use std::{hash::Hash, ops::Not};
+use std::hash::Hash;
 
-/// A value's position among those that the sample has in one feature.
-pub trait Rank: Copy + Ord + Hash + Default + Not<Output = Self> + Send + Sync {
-    fn new(rank: usize) -> Self;
-    fn index(self) -> usize;
-}
-
-macro_rules! impl_rank {
-    ($($rank:ty),*) => {$(
-        impl Rank for $rank {
-            #[inline(always)]
-            fn new(rank: usize) -> Self {
-                rank as Self
-            }
-
-            #[inline(always)]
-            fn index(self) -> usize {
-                self as usize
-            }
-        }
-    )*};
-}
-impl_rank!(u8, u32);
+use super::boxes::Rank;
 
 /// A set of positions in the sample.
 pub trait Rows: Clone + Eq + Hash + AsRef<[u64]> + AsMut<[u64]> + Send + Sync {
@@ -119,65 +98,4 @@ pub fn ones(mut word: u64) -> impl Iterator<Item = usize> {
         word &= word.wrapping_sub(1);
         bit
     })
-}
-
-/// Lanes in a block.
-pub const LANES: usize = 64;
-/// Features in a block. Each has a lane for its rank and, this far on, one for the rank's complement.
-pub const FEATURES: usize = LANES / 2;
-
-/// One vector's worth of lanes. The lane-wise maximum over some rows is their bounding box.
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-pub struct Block<K>(pub [K; LANES]);
-
-impl<K: Rank> Block<K> {
-    #[inline(always)]
-    pub fn splat(rank: K) -> Self {
-        Self([rank; LANES])
-    }
-
-    #[inline(always)]
-    pub fn lower(&mut self, other: &Self) {
-        *self = self.zip(other, K::min);
-    }
-
-    #[inline(always)]
-    pub fn raise(&mut self, other: &Self) {
-        *self = self.zip(other, K::max);
-    }
-
-    #[inline(always)]
-    fn zip(mut self, other: &Self, pick: impl Fn(K, K) -> K) -> Self {
-        for lane in 0..LANES {
-            self.0[lane] = pick(self.0[lane], other.0[lane]);
-        }
-        self
-    }
-
-    /// Where each box starts, given where it ends: the complement of the opposite lane.
-    #[inline(always)]
-    pub fn starts(&self) -> Self {
-        let mut starts = *self;
-        for lane in 0..FEATURES {
-            (starts.0[lane], starts.0[lane + FEATURES]) = (!self.0[lane + FEATURES], !self.0[lane]);
-        }
-        starts
-    }
-
-    /// A bit for each lane in which this block is the greater.
-    #[inline(always)]
-    pub fn above(&self, other: &Self) -> u64 {
-        let mut lanes = 0;
-        for lane in 0..LANES {
-            lanes |= u64::from(self.0[lane] > other.0[lane]) << lane;
-        }
-        lanes
-    }
-}
-
-/// The value in one lane of a run of blocks.
-#[inline(always)]
-pub fn at<K: Rank>(blocks: &[Block<K>], lane: usize) -> K {
-    blocks[lane / LANES].0[lane % LANES]
 }

@@ -1,10 +1,6 @@
 //! The cores learned so far.
 
-use super::{
-    bits::{Block, Rows},
-    budget::Budget,
-    sample::Sample,
-};
+use super::{bits::Rows, boxes::Boxes, budget::Budget, sample::Sample};
 
 /// Rows that no tree within `budget` classifies.
 #[derive(Clone)]
@@ -15,52 +11,36 @@ pub struct Core<R> {
     pub name: u64,
 }
 
-/// Cores by position, oldest first, each with its bounding box.
+/// Cores by position, oldest first.
 pub struct Cores<R: Rows> {
-    pub rows: Vec<R>,
-    pub budgets: Vec<Budget>,
-    pub names: Vec<u64>,
-    hulls: Vec<Block<R::Rank>>,
-    blocks: usize,
+    pub all: Vec<Core<R>>,
+    pub hulls: Boxes<R::Rank>,
+    /// How many of the audited subproblems each has been inside since it was last of use.
+    pub idle: Vec<u32>,
 }
 
 impl<R: Rows> Cores<R> {
     pub fn new() -> Self {
-        Self { rows: Vec::new(), budgets: Vec::new(), names: Vec::new(), hulls: Vec::new(), blocks: 0 }
-    }
-
-    pub fn len(&self) -> usize {
-        self.rows.len()
-    }
-
-    #[inline(always)]
-    pub fn hull(&self, core: u32) -> &[Block<R::Rank>] {
-        &self.hulls[core as usize * self.blocks..][..self.blocks]
-    }
-
-    pub fn get(&self, core: usize) -> Core<R> {
-        Core { rows: self.rows[core].clone(), budget: self.budgets[core], name: self.names[core] }
+        Self { all: Vec::new(), hulls: Boxes::new(), idle: Vec::new() }
     }
 
     #[inline(always)]
     pub fn push(&mut self, core: Core<R>, sample: &Sample<R>) {
-        for block in 0..self.blocks {
-            self.hulls.push(sample.hull(&core.rows, block));
+        for (block, hulls) in self.hulls.0.iter_mut().enumerate() {
+            hulls.push(sample.hull(&core.rows, block));
         }
-        self.rows.push(core.rows);
-        self.budgets.push(core.budget);
-        self.names.push(core.name);
+        self.idle.push(0);
+        self.all.push(core);
     }
 
-    /// Recomputes the boxes after the sample's ranks have changed.
-    #[inline(always)]
-    pub fn rerank(&mut self, sample: &Sample<R>) {
-        self.blocks = sample.blocks;
-        self.hulls.clear();
-        for rows in &self.rows {
-            for block in 0..self.blocks {
-                self.hulls.push(sample.hull(rows, block));
-            }
+    /// Forgets the cores whose entry in `keep` is false.
+    pub fn retain(&mut self, keep: &[bool]) {
+        fn retain<T>(items: &mut Vec<T>, keep: &[bool]) {
+            let mut keep = keep.iter();
+            items.retain(|_| keep.next() == Some(&true));
         }
+        retain(&mut self.all, keep);
+        retain(&mut self.idle, keep);
+        self.hulls.0.iter_mut().for_each(|hulls| retain(hulls, keep));
     }
 }

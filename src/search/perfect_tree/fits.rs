@@ -1,77 +1,11 @@
 //! Trees found on the way, kept because one often fits the next set of rows too.
 
-use std::sync::Arc;
-
 use super::{
     bits::Rows,
     budget::{ANY, Budget},
+    plan::Plan,
     sample::Sample,
 };
-use crate::model::{Class, Literal, Table, Test, Tree};
-
-/// A tree that shares its subtrees with others.
-#[derive(Clone)]
-pub enum Plan {
-    Leaf(Class),
-    Split(Arc<Split>),
-}
-
-pub struct Split {
-    test: Test,
-    /// The `no` side, then the `yes` side.
-    sides: [Plan; 2],
-    depth: u32,
-}
-
-/// Without this, dropping a deep tree would recurse.
-impl Drop for Split {
-    fn drop(&mut self) {
-        let take =
-            |split: &mut Self| std::mem::replace(&mut split.sides, [0, 0].map(|n| Plan::Leaf(Class(n))));
-        let mut deep = Vec::new();
-        if self.depth > 64 {
-            deep.extend(take(self));
-        }
-        while let Some(plan) = deep.pop() {
-            if let Plan::Split(split) = plan {
-                deep.extend(Arc::into_inner(split).as_mut().map(take).into_iter().flatten());
-            }
-        }
-    }
-}
-
-impl Plan {
-    /// The tree that sends rows on which `literal` is true to `passing`.
-    pub fn split(literal: Literal, passing: Self, failing: Self) -> Self {
-        let depth = 1 + passing.depth().max(failing.depth());
-        let sides = if literal.answer { [failing, passing] } else { [passing, failing] };
-        Self::Split(Arc::new(Split { test: literal.test, sides, depth }))
-    }
-
-    fn depth(&self) -> u32 {
-        match self {
-            Self::Leaf(_) => 0,
-            Self::Split(split) => split.depth,
-        }
-    }
-
-    fn classifies(&self, table: &Table, row: usize) -> bool {
-        let mut plan = self;
-        loop {
-            match plan {
-                Self::Leaf(class) => return *class == table.labels()[row],
-                Self::Split(split) => plan = &split.sides[usize::from(table.answer(split.test, row))],
-            }
-        }
-    }
-
-    pub fn to_tree(&self) -> Tree {
-        Tree::grow(self, |plan| match plan {
-            Self::Leaf(class) => Ok(*class),
-            Self::Split(split) => Err((split.test, &split.sides[1], &split.sides[0])),
-        })
-    }
-}
 
 /// A tree, with all the sampled rows that it classifies.
 #[derive(Clone)]
@@ -133,12 +67,14 @@ impl<R: Rows> Fits<R> {
         }
     }
 
-    /// Tries each tree on the sample's rows from position `first` on.
-    pub fn extend(&mut self, table: &Table, sample: &Sample<R>, first: usize) {
+    /// Tries each tree on the row last added to the sample.
+    pub fn try_last_row(&mut self, sample: &Sample<R>) {
+        let at = sample.rows.len() - 1;
         for ring in &mut self.rings {
             for (plan, right) in ring.plans.iter().zip(&mut ring.right) {
-                let new = (first..sample.rows.len()).filter(|&at| plan.classifies(table, sample.rows[at]));
-                new.for_each(|at| right.insert(at));
+                if plan.classifies(sample.table, sample.rows[at]) {
+                    right.insert(at);
+                }
             }
         }
     }

@@ -5,11 +5,13 @@
 //! subproblem is, for each size and lane, where the first of them ends.
 
 use super::{
-    bits::{self, Block, FEATURES, LANES, Rank, Rows},
+    bits::{self, Rows},
+    boxes::{self, Block, FEATURES, LANES},
     budget::{ANY, Budget, full},
     cores::Cores,
     fits::Fit,
     knob,
+    list::List,
     sample::Sample,
 };
 
@@ -28,70 +30,67 @@ pub struct Frame<R: Rows> {
     pub total: usize,
     /// The least size worth giving a side: the other cannot use more.
     pub least: usize,
-    pub blocks: usize,
+    blocks: usize,
     /// For each size and lane, the lowest value that a side of that size cannot reach. Size 0 holds
     /// the box of all the rows, whose end no side reaches.
-    pub stops: Vec<Block<R::Rank>>,
-    /// The cores inside `rows`, among the first `seen`. A side's cores are among these.
-    inside: Vec<u32>,
-    inside_rows: Vec<R>,
+    stops: Vec<Block<R::Rank>>,
+    /// The cores inside `rows` among the first `seen`, by the largest size that each defeats.
+    /// The cores inside a side are among these.
+    lists: Vec<List>,
     seen: usize,
-    /// The same cores, by the largest size that each defeats.
-    pub by_size: Vec<Vec<u32>>,
     /// The root being tried, and the tree for its low side once there is one.
     pub root: Root<R::Rank>,
     pub low: Option<Fit<R>>,
 }
 
 impl<R: Rows> Frame<R> {
-    pub fn new(none: &R) -> Self {
+    pub fn new(rows: R, budget: Budget) -> Self {
+        let (stops, lists) = (Vec::new(), Vec::new());
         Self {
-            rows: none.clone(),
-            budget: Budget::new(1, ANY),
+            rows,
+            budget,
             total: 0,
             least: 0,
             blocks: 0,
-            stops: Vec::new(),
-            inside: Vec::new(),
-            inside_rows: Vec::new(),
+            stops,
+            lists,
             seen: 0,
-            by_size: Vec::new(),
             root: Root::default(),
             low: None,
         }
     }
 
-    /// Starts on `rows`, knowing only that a leaf cannot hold two classes.
+    /// Starts afresh, knowing only that a leaf cannot hold two classes.
     #[inline(always)]
-    pub fn open(&mut self, rows: R, budget: Budget, sample: &Sample<R>) {
-        (self.total, self.least) = match budget.leaves {
+    pub fn open(&mut self, sample: &Sample<R>) {
+        (self.total, self.least) = match self.budget.leaves {
             ANY => (4, 2),
-            leaves => (leaves as usize, leaves.saturating_sub(full(budget.side_depth())).max(1) as usize),
+            leaves => {
+                (leaves as usize, leaves.saturating_sub(full(self.budget.side_depth())).max(1) as usize)
+            }
         };
-        (self.rows, self.budget, self.blocks, self.seen, self.low) = (rows, budget, sample.blocks, 0, None);
-        self.inside.clear();
-        self.inside_rows.clear();
-        if self.by_size.len() < self.total {
-            self.by_size.resize(self.total, Vec::new());
+        (self.blocks, self.seen) = (sample.blocks(), 0);
+        if self.lists.len() < self.total {
+            self.lists.resize(self.total, List::default());
         }
-        self.by_size[..self.total].iter_mut().for_each(Vec::clear);
-
-        let (zero, blocks) = (Block::splat(R::Rank::default()), self.blocks);
-        self.stops.resize(self.total * blocks, zero);
-        for block in 0..blocks {
+        self.lists[..self.total].iter_mut().for_each(List::clear);
+        if self.stops.len() < self.total * self.blocks {
+            self.stops.resize(self.total * self.blocks, Block::lowest());
+        }
+        for block in 0..self.blocks {
             // A leaf stops where the second class starts.
-            let (mut hull, mut second) = (zero, zero);
+            let (mut hull, mut second) = (Block::lowest(), Block::lowest());
             for (_, class) in &sample.classes {
-                let mut own = sample.hull(&self.rows.and(class), block);
-                let class_hull = own;
-                own.lower(&hull);
-                second.raise(&own);
-                hull.raise(&class_hull);
+                let own = sample.hull(&self.rows.and(class), block);
+                let mut runner_up = own;
+                runner_up.lower(&hull);
+                second.raise(&runner_up);
+                hull.raise(&own);
             }
             for size in 0..self.total {
-                self.stops[size * blocks + block] = hull;
+                self.stops[size * self.blocks + block] = hull;
             }
-            self.stops[blocks + block] = second.starts();
+            self.stops[self.blocks + block] = second.starts();
         }
     }
 
@@ -100,67 +99,65 @@ impl<R: Rows> Frame<R> {
         &self.stops[size * self.blocks..][..self.blocks]
     }
 
+    #[inline(always)]
+    pub fn lists(&self) -> &[List] {
+        &self.lists[..self.total]
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.stops[..]) + self.lists.iter().map(List::bytes).sum::<usize>()
+    }
+
     /// What a side of this size may spend.
     #[inline(always)]
     pub fn side(&self, size: usize) -> Budget {
         Budget::new(if self.budget.leaves == ANY { ANY } else { size as u32 }, self.budget.side_depth())
     }
 
-    /// Takes its share of the cores that `parent` holds.
+    /// Takes its share of the cores that `parent` holds. Returns a measure of the work.
     #[inline(always)]
-    pub fn inherit(&mut self, parent: &Self, cores: &Cores<R>) -> usize {
+    pub fn inherit(&mut self, parent: &Self, cores: &Cores<R>, scratch: &mut List) -> usize {
         self.seen = parent.seen;
-        if self.total <= 2 {
-            return 0;
-        }
-        for (chunk, sets) in parent.inside_rows.chunks(64).enumerate() {
-            for at in bits::ones(self.holds(sets)) {
-                self.inside.push(parent.inside[64 * chunk + at]);
-                self.inside_rows.push(sets[at].clone());
+        let mut work = 0;
+        if parent.budget.depth == ANY {
+            for size in 2..self.total {
+                self.lists[size].select(&parent.lists[size], &self.rows);
+                work += parent.lists[size].cores().len() / 4;
+                super::stat(2, parent.lists[size].cores().len());
+            }
+        } else if self.total > 2 {
+            // A level further down, a core may defeat more leaves.
+            for list in parent.lists() {
+                scratch.select(list, &self.rows);
+                scratch.cores().iter().for_each(|&core| _ = self.enlist(core as usize, cores));
+                work += list.cores().len() / 4 + scratch.cores().len();
             }
         }
-        self.absorb(0, cores);
-        super::stat(2, parent.inside.len());
-        super::stat(3, self.inside.len());
-        parent.inside.len() / 8 + self.inside.len()
+        for (block, hulls) in cores.hulls.0.iter().enumerate() {
+            let mut stop = self.stops[block];
+            for size in (2..self.total).rev() {
+                for &core in self.lists[size].cores() {
+                    stop.lower(&hulls[core as usize]);
+                }
+                self.stops[size * self.blocks + block] = stop;
+                work += self.lists[size].cores().len();
+                super::stat(3, self.lists[size].cores().len());
+            }
+        }
+        work
     }
 
     /// Takes its share of the cores learned since it last looked.
     #[inline(always)]
     pub fn catch_up(&mut self, cores: &Cores<R>) {
-        let first = self.inside.len();
-        for (chunk, sets) in cores.rows[self.seen..].chunks(64).enumerate() {
-            for at in bits::ones(self.holds(sets)) {
-                self.inside.push((self.seen + 64 * chunk + at) as u32);
-                self.inside_rows.push(sets[at].clone());
-            }
-        }
-        self.seen = cores.len();
-        self.absorb(first, cores);
-    }
-
-    #[inline(always)]
-    fn holds(&self, sets: &[R]) -> u64 {
-        let mut hits = 0;
-        for (at, set) in sets.iter().enumerate() {
-            hits |= u64::from(set.within(&self.rows)) << at;
-        }
-        hits
-    }
-
-    #[inline(always)]
-    fn absorb(&mut self, first: usize, cores: &Cores<R>) {
-        let (depth, blocks, mut largest) = (self.budget.side_depth(), self.blocks, 0);
-        for &core in &self.inside[first..] {
-            let size = match cores.budgets[core as usize].defeats(depth) {
-                ANY => self.total - 1,
-                _ if self.budget.leaves == ANY => 1,
-                leaves => (leaves as usize).min(self.total - 1),
-            };
-            largest = largest.max(size);
-            self.by_size[size].push(core);
-            for (stop, end) in self.stops[size * blocks..][..blocks].iter_mut().zip(cores.hull(core)) {
-                stop.lower(end);
+        let (blocks, mut largest) = (self.blocks, 0);
+        for core in std::mem::replace(&mut self.seen, cores.all.len())..cores.all.len() {
+            if cores.all[core].rows.within(&self.rows) {
+                let size = self.enlist(core, cores);
+                largest = largest.max(size);
+                for (stop, hulls) in self.stops[size * blocks..].iter_mut().zip(&cores.hulls.0) {
+                    stop.lower(&hulls[core]);
+                }
             }
         }
         for at in (2 * blocks..largest * blocks).rev() {
@@ -169,45 +166,72 @@ impl<R: Rows> Frame<R> {
         }
     }
 
-    /// The lanes of `block` with a threshold still open for a low side of `size`.
+    /// Lists a core under the largest size that it defeats, and returns that size.
     #[inline(always)]
-    pub fn open_lanes(&self, size: usize, block: usize) -> u64 {
-        self.stops(size)[block].above(&self.stops(self.total - size)[block].starts())
+    fn enlist(&mut self, at: usize, cores: &Cores<R>) -> usize {
+        let core = &cores.all[at];
+        let size = match core.budget.defeats(self.budget.side_depth()) {
+            ANY => self.total - 1,
+            _ if self.budget.leaves == ANY => 1,
+            leaves => (leaves as usize).min(self.total - 1),
+        };
+        self.lists[size].push(at, &core.rows);
+        size
+    }
+
+    /// Marks enough cores to give the same stops again, so that forgetting undoes no progress here.
+    #[inline(always)]
+    pub fn protect(&self, cores: &Cores<R>, keep: &mut [bool]) {
+        for (block, hulls) in cores.hulls.0.iter().enumerate() {
+            let mut larger = self.stops[block];
+            for size in (2..self.total).rev() {
+                let stop = self.stops(size)[block];
+                let mut owed = larger.above(&stop);
+                for &core in self.lists[size].cores().iter().rev() {
+                    if owed == 0 {
+                        break;
+                    }
+                    let still = owed & hulls[core as usize].above(&stop);
+                    keep[core as usize] |= still != owed;
+                    owed = still;
+                }
+                larger = stop;
+            }
+        }
     }
 
     /// A root that is not ruled out. Its low side is the smaller, and takes all the rows that it might.
+    /// Even sizes come first, and then the most rows; but those that are `taken` come last.
     #[inline(always)]
-    pub fn next_root(&self, sample: &Sample<R>) -> Option<Root<R::Rank>> {
-        let mut best: Option<(i64, Root<R::Rank>)> = None;
-        for step in self.least..=self.total / 2 {
-            let size = if knob(1, 0) == 0 { self.total / 2 + self.least - step } else { step };
-            for block in 0..self.blocks {
-                let mut lanes = self.open_lanes(size, block);
-                if 2 * size == self.total {
-                    lanes &= (1 << FEATURES) - 1;
-                }
-                for lane in bits::ones(lanes).map(|lane| LANES * block + lane) {
-                    let root = Root { size, lane, limit: bits::at(self.stops(size), lane) };
-                    let low = sample.under(&self.rows, lane, root.limit).count() as i64;
-                    let start = !bits::at(self.stops(self.total - size), lane ^ FEATURES);
-                    let gap =
-                        || low - sample.under(&self.rows, lane, Rank::new(start.index() + 1)).count() as i64;
-                    let score = match knob(2, 0) {
-                        0 => return Some(root),
-                        1 => low,
-                        2 => -low,
-                        3 => gap(),
-                        _ => -gap(),
-                    };
-                    if best.is_none_or(|best| score > best.0) {
-                        best = Some((score, root));
+    pub fn next_root(
+        &self,
+        sample: &Sample<R>,
+        taken: impl Fn(usize, usize) -> bool,
+    ) -> Option<Root<R::Rank>> {
+        let (mut best, mut most) = (None, 0);
+        for size in (self.least..=self.total / 2).rev() {
+            // With equal sizes, a feature's two lanes give the same roots.
+            let wanted = if 2 * size == self.total { (1 << FEATURES) - 1 } else { u64::MAX };
+            for (block, (low, high)) in self.stops(size).iter().zip(self.stops(self.total - size)).enumerate()
+            {
+                for lane in bits::ones(low.above(&high.starts()) & wanted).map(|lane| LANES * block + lane) {
+                    let limit = boxes::at(self.stops(size), lane);
+                    let mut score = 1 + sample.under(&self.rows, lane, limit).count();
+                    if knob(2, 0) > 0 {
+                        score = 1000 + score * 4 - (knob(2, 0) * size) as u32;
+                    }
+                    if score > most && taken(size, lane) {
+                        score = 1;
+                    }
+                    if score > most {
+                        (best, most) = (Some(Root { size, lane, limit }), score);
                     }
                 }
             }
-            if best.is_some() {
+            if most > 1 && knob(2, 0) == 0 {
                 break;
             }
         }
-        best.map(|best| best.1)
+        best
     }
 }

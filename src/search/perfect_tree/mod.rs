@@ -2,24 +2,33 @@
 #![allow(missing_docs, static_mut_refs)]
 
 mod bits;
+mod boxes;
 mod budget;
 mod cores;
+mod exchange;
 mod explain;
 mod fits;
 mod frame;
+mod improve;
+mod ladder;
+mod list;
+mod plan;
+mod pool;
 mod proof;
 mod sample;
 mod solver;
+mod splitter;
 
 use std::io::Write;
 
 use self::{
-    bits::Rows,
-    budget::{ANY, Budget},
+    budget::ANY,
+    improve::Improver,
+    ladder::{Ladder, Means, Rung},
+    plan::Plan,
     proof::Log,
-    solver::{Answer, Solver},
 };
-use crate::model::{Control, Error, Result, Table, Tree, TreeLimits, TreeSearch};
+use crate::model::{Control, Error, Result, Table, TreeLimits, TreeSearch};
 
 pub static mut KNOBS: [usize; 32] = [usize::MAX; 32];
 pub static mut STATS: [usize; 64] = [0; 64];
@@ -33,7 +42,15 @@ fn stat(at: usize, add: usize) {
     unsafe { STATS[at] += add }
 }
 
-/// Finds the tree with the fewest leaves that classifies every row within `limits`.
+/// Work in the first turn. It doubles with each turn, so a small table never starts a thread.
+const FIRST_TURN: u64 = 250_000;
+const LONGEST_TURN: u64 = 32_000_000;
+
+/// Finds the tree with the fewest leaves that classifies every row, within `limits`.
+///
+/// The table must have a row, and no equal rows with different labels. If `proof` is given, it receives
+/// the cores behind the bound, for [`crate::verify::tree_cores::check`]. A run that is stopped returns
+/// the best tree met and the bound proved so far.
 pub fn fewest_leaves(
     table: &Table,
     limits: TreeLimits,
@@ -43,123 +60,111 @@ pub fn fewest_leaves(
     if let Some(out) = &mut proof {
         out.write_all(proof::HEADER)?;
     }
-    let log = proof.is_some().then(|| Log::new(control.memory_limit() / 8));
-    let mut run = Run {
+    let log = proof.is_some().then(|| Log::new(control.memory_limit() / 16));
+    let mut bounds = Bounds { limits, control, proof: log.as_ref().zip(proof), best: None, refuted: 0 };
+    let means = Means {
         table,
-        limits,
         control,
-        proof,
         log: log.as_ref(),
-        found: TreeSearch::default(),
-        rows: vec![0],
-        leaves: 1,
+        threads: control.threads(),
+        memory: control.memory_limit(),
     };
-    let mut outcome = run.climb::<[u64; 2]>(2);
-    let mut words = 4;
-    while let Ok(false) = outcome {
-        outcome = run.climb::<Box<[u64]>>(words);
-        words *= 2;
-    }
-    stat(9, run.rows.len());
-    match outcome {
-        Ok(_) | Err(Error::Interrupted) => Ok(run.found),
+    match search(means, &mut bounds) {
+        Ok(()) | Err(Error::Interrupted) => bounds.finish(),
         Err(error) => Err(error),
     }
 }
 
-struct Run<'a, 'w> {
-    table: &'a Table,
+/// Takes turns at raising the lower bound, improving the tree and, if need be, testing the depth limit.
+fn search(means: Means, bounds: &mut Bounds) -> Result<()> {
+    let depth = bounds.limits.depth.unwrap_or(ANY);
+    let share = |parts: usize| Means { memory: means.memory / parts, ..means };
+    let all_rows = || (0..means.table.rows()).collect();
+    let mut ladder = Ladder::new(share(2), all_rows(), 2, bounds.most(), depth);
+    let mut improver = Improver::new(share(8), depth);
+    let mut any_size = None;
+    let (mut work, mut allowance) = (FIRST_TURN, 0);
+    bounds.note(&ladder.rung)?;
+    if !bounds.met() {
+        ladder.climb(work, &mut || ANY);
+        bounds.note(&ladder.rung)?;
+    }
+    while !bounds.met() {
+        means.control.proceed()?;
+        work = LONGEST_TURN.min(2 * work);
+        // While the bounds are far apart, a better tree is worth as much as a better bound.
+        let far = bounds.best.as_ref().is_none_or(|best| bounds.refuted < best.leaves() / 3 * 2);
+        allowance += work / if far { knob(3, 2) } else { knob(4, 16) } as u64;
+        let mut improved = Ok(());
+        ladder.climb(work, &mut || {
+            improved = improver.improve(allowance);
+            bounds.offer(improver.best());
+            bounds.most()
+        });
+        improved?;
+        bounds.note(&ladder.rung)?;
+
+        // With no limit on leaves to divide between the sides, a depth is far quicker to refute.
+        if bounds.best.is_none() && improver.best().is_none() && depth != ANY && !bounds.met() {
+            let any_size = any_size.get_or_insert_with(|| Ladder::new(share(4), all_rows(), ANY, ANY, depth));
+            if !any_size.rung.finished() {
+                any_size.climb(2 * work, &mut || ANY);
+                bounds.note(&any_size.rung)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The best tree and the best bound, with the proof of the bound written as it rises.
+struct Bounds<'a, 'w> {
     limits: TreeLimits,
     control: &'a Control,
-    proof: Option<&'w mut (dyn Write + Send)>,
-    log: Option<&'a Log>,
-    found: TreeSearch,
-    rows: Vec<usize>,
-    leaves: u32,
+    proof: Option<(&'a Log, &'w mut (dyn Write + Send))>,
+    best: Option<Plan>,
+    /// The most leaves shown to be too few.
+    refuted: u32,
 }
 
-impl Run<'_, '_> {
-    fn refute(&mut self, budget: Budget, name: u64) -> Result<bool> {
-        if let (Some(log), Some(out)) = (self.log, &mut self.proof) {
-            log.conclude(name, out, self.control)?;
-        }
-        let leaves = budget.defeats(self.limits.depth.unwrap_or(ANY));
-        self.found.refuted =
-            vec![TreeLimits { leaves: (leaves != ANY).then_some(leaves.into()), ..self.limits }];
-        self.leaves = leaves.saturating_add(1);
-        Ok(leaves == ANY || self.limits.leaves == Some(leaves.into()))
+impl Bounds<'_, '_> {
+    /// The most leaves that a tree worth finding can have.
+    fn most(&self) -> u32 {
+        let limit = self.limits.leaves.map_or(ANY, |leaves| leaves.try_into().unwrap_or(ANY));
+        self.best.as_ref().map_or(limit, |best| best.leaves() - 1)
     }
 
-    fn climb<R: Rows>(&mut self, words: usize) -> Result<bool> {
-        let table = self.table;
-        if self.limits.leaves == Some(0) {
-            self.found.refuted = vec![self.limits];
-            return Ok(true);
-        }
-        if self.leaves == 1 {
-            let Some(other) = table.labels().iter().position(|&l| l != table.labels()[0]) else {
-                self.found.best = Some(Tree::leaf(table.labels()[0]));
-                return Ok(true);
-            };
-            self.rows.push(other);
-            if knob(6, 0) == 1 && table.rows() <= 128 {
-                self.rows = (0..table.rows()).collect();
-            }
-            if self.refute(Budget::new(1, ANY), self.log.map_or(0, |log| log.pair([0, other])))? {
-                return Ok(true);
-            }
-        }
-        let mut solver = Solver::<R>::new(table, &self.rows, words, self.log);
-        loop {
-            let budget = Budget::new(self.leaves, self.limits.depth.unwrap_or(ANY));
-            match solver.solve(budget, self.control) {
-                Answer::Paused => return Err(Error::Interrupted),
-                Answer::Core(name) => {
-                    if knob(31, 0) == 1 {
-                        eprintln!(
-                            "refuted {} rows {} core {} nodes {}",
-                            self.leaves,
-                            self.rows.len(),
-                            solver.cores.rows.last().unwrap().count(),
-                            unsafe { STATS[0] }
-                        );
-                    }
-                    if self.refute(budget, name)? {
-                        return Ok(true);
-                    }
-                }
-                Answer::Tree(plan) => {
-                    let tree = plan.to_tree();
-                    let wrong =
-                        (0..table.rows()).filter(|&row| tree.predict(table, row) != table.labels()[row]);
-                    let distance = |a: usize, b: usize| -> u64 {
-                        table
-                            .columns()
-                            .iter()
-                            .map(|c| {
-                                u64::from(c.code(a).abs_diff(c.code(b)))
-                                    * if knob(7, 0) == 1 { 10000 / c.values().len() as u64 } else { 1 }
-                            })
-                            .sum()
-                    };
-                    let nearest = |&row: &usize| {
-                        self.rows
-                            .iter()
-                            .filter(|&&s| table.labels()[s] != table.labels()[row])
-                            .map(|&s| distance(row, s))
-                            .min()
-                    };
-                    let Some(row) = wrong.take(256).min_by_key(nearest) else {
-                        self.found.best = Some(tree);
-                        return Ok(true);
-                    };
-                    self.rows.push(row);
-                    if self.rows.len() > 64 * words {
-                        return Ok(false);
-                    }
-                    solver.resample(&self.rows);
-                }
-            }
+    fn met(&self) -> bool {
+        self.refuted >= self.most()
+    }
+
+    fn offer(&mut self, plan: Option<&Plan>) {
+        if let Some(plan) = plan.filter(|plan| plan.leaves() <= self.most()) {
+            self.control.report(None, Some(plan.leaves().into()));
+            self.best = Some(plan.clone());
         }
     }
+
+    fn note(&mut self, rung: &Rung) -> Result<()> {
+        self.offer(rung.tree.as_ref());
+        if let Some((leaves, name)) = rung.refuted.filter(|refuted| refuted.0 > self.refuted) {
+            if let Some((log, out)) = &mut self.proof {
+                log.conclude(name, out, self.control)?;
+            }
+            self.refuted = leaves;
+            self.control.report((leaves != ANY).then(|| u64::from(leaves) + 1), None);
+        }
+        Ok(())
+    }
+
+    fn finish(self) -> Result<TreeSearch> {
+        if let Some((_, out)) = self.proof {
+            out.flush()?;
+        }
+        let leaves = (self.refuted != ANY).then_some(self.refuted.into());
+        let refuted = vec![TreeLimits { leaves, errors: 0, ..self.limits }];
+        Ok(TreeSearch { best: self.best.as_ref().map(Plan::to_tree), refuted })
+    }
 }
+
+#[cfg(test)]
+mod tests;

@@ -152,10 +152,13 @@ impl Log {
         records.written.grow(records.count as usize);
         let (mut needed, mut page) = (FixedBitSet::with_capacity(records.count as usize), Vec::new());
         needed.insert(name as usize);
+        // A short log is written even after a stop.
+        let brief = records.shelved.len() < 8;
+        let proceed = || if brief { Ok(()) } else { control.proceed() };
         let name_of = |record: &[u8]| numbers(record).next().expect("a record starts with its name") as usize;
 
         for at in (0..=records.shelved.len()).rev() {
-            control.proceed()?;
+            proceed()?;
             records.load(at, &mut page)?;
             for record in backwards(&page) {
                 let mut part = name_of(record);
@@ -168,7 +171,7 @@ impl Log {
             }
         }
         for at in 0..=records.shelved.len() {
-            control.proceed()?;
+            proceed()?;
             records.load(at, &mut page)?;
             let is_due =
                 |record: &&[u8]| needed.contains(name_of(record)) && !records.written.put(name_of(record));

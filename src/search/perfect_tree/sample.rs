@@ -1,12 +1,32 @@
 //! The rows that the search works on, ranked in each feature that varies among them.
 
-use rustc_hash::FxHashSet;
+use std::hash::BuildHasher;
 
-use super::bits::{Block, FEATURES, LANES, Rank, Rows};
-use crate::model::{Class, ColumnId, ColumnKind, Cut, Literal, Table, Test};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
-/// A sample. A feature is an ordered column, or one word of a categorical column against the rest.
-pub struct Sample<R: Rows> {
+use super::{
+    bits::Rows,
+    boxes::{Block, Boxes, FEATURES, LANES, Rank},
+};
+use crate::model::{Class, Column, ColumnId, ColumnKind, Cut, Literal, Table, Test};
+
+/// An ordered column, or whether a categorical column has one word.
+struct Feature<R> {
+    column: ColumnId,
+    word: Option<u32>,
+    /// The values on the sample in order, each with the rows of lower value.
+    steps: Vec<(u32, R)>,
+}
+
+impl<R> Feature<R> {
+    fn value(&self, table: &Table, row: usize) -> u32 {
+        let code = table.column(self.column).code(row);
+        self.word.map_or(code, |word| (code == word).into())
+    }
+}
+
+pub struct Sample<'a, R: Rows> {
+    pub table: &'a Table,
     /// The table's row at each position.
     pub rows: Vec<usize>,
     pub none: R,
@@ -14,158 +34,149 @@ pub struct Sample<R: Rows> {
     /// Each class met, with its rows.
     pub classes: Vec<(Class, R)>,
     /// For each row, its class's position in `classes`.
-    class_of: Vec<u32>,
-    /// Blocks in a point or a box.
-    pub blocks: usize,
-    points: Vec<Block<R::Rank>>,
-    /// For each feature, where its steps start.
-    first_step: Vec<usize>,
-    /// For each feature and rank: the rows of lower rank, and the literal that picks them.
-    below: Vec<R>,
-    literals: Vec<Literal>,
+    class_of: Vec<usize>,
+    pub points: Boxes<R::Rank>,
+    features: Vec<Feature<R>>,
+    /// Columns that may yet give a feature, each with the codes met in it.
+    dormant: Vec<(ColumnId, Vec<u32>)>,
+    /// The two-valued columns that are features, by a hash that ignores which value is which.
+    two_valued: FxHashMap<u64, ColumnId>,
 }
 
-impl<R: Rows> Sample<R> {
-    pub fn new(table: &Table, rows: &[usize], words: usize) -> Self {
-        let mut sample = Self {
-            rows: rows.to_vec(),
+/// The words of a two-valued column, turned so that the first row is 0.
+fn pattern(column: &Column) -> Option<Vec<usize>> {
+    let ones = column.ones()?;
+    Some(column.passing(Cut::Is((!ones.contains(0)).into())).as_slice().to_vec())
+}
+
+impl<'a, R: Rows> Sample<'a, R> {
+    pub fn new(table: &'a Table, words: usize) -> Self {
+        Self {
+            table,
+            rows: Vec::new(),
             none: R::none(words),
             all: R::none(words),
             classes: Vec::new(),
             class_of: Vec::new(),
-            blocks: 0,
-            points: Vec::new(),
-            first_step: Vec::new(),
-            below: Vec::new(),
-            literals: Vec::new(),
-        };
-        for (at, &row) in rows.iter().enumerate() {
-            let label = table.labels()[row];
-            let class = sample.classes.iter().position(|class| class.0 == label).unwrap_or_else(|| {
-                sample.classes.push((label, R::none(words)));
-                sample.classes.len() - 1
-            });
-            sample.classes[class].1.insert(at);
-            sample.class_of.push(class as u32);
-            sample.all.insert(at);
-        }
-        sample.find_features(table);
-        sample.place_points();
-        sample
-    }
-
-    fn find_features(&mut self, table: &Table) {
-        let (mut splits, mut sorted) = (FxHashSet::default(), Vec::new());
-        let mut add_split = |sample: &mut Self, test, yes: R| {
-            let no = sample.all.minus(&yes);
-            // Tests that part the sample alike are one feature.
-            if splits.insert(if yes.first() == Some(0) { no.clone() } else { yes.clone() })
-                && yes != sample.none
-                && no != sample.none
-            {
-                sample.first_step.push(sample.below.len());
-                sample.below.extend([sample.none.clone(), yes]);
-                sample.literals.extend([Literal { test, answer: true }; 2]);
-            }
-        };
-        for (column, id) in table.columns().iter().zip((0..).map(ColumnId)) {
-            if let Some(ones) = column.ones() {
-                let mut yes = self.none.clone();
-                for (word, rows) in yes.as_mut().iter_mut().zip(self.rows.chunks(64)) {
-                    *word = rows.iter().rev().fold(0, |word, &row| word << 1 | u64::from(ones.contains(row)));
-                }
-                if let Some(cut) = column.cuts().next() {
-                    let yes = if cut.holds(1) { yes } else { self.all.minus(&yes) };
-                    add_split(self, Test { column: id, cut }, yes);
-                }
-                continue;
-            }
-            sorted.clear();
-            sorted.extend(self.rows.iter().zip(0..).map(|(&row, at)| u64::from(column.code(row)) << 32 | at));
-            sorted.sort_unstable();
-            let code = |cell: u64| (cell >> 32) as u32;
-            let numeric = column.kind() == ColumnKind::Numeric;
-            if code(sorted[0]) == code(sorted[sorted.len() - 1]) {
-                continue;
-            } else if numeric {
-                self.first_step.push(self.below.len());
-            }
-            let (mut seen, mut previous) = (self.none.clone(), 0);
-            for cells in sorted.chunk_by(|&a, &b| code(a) == code(b)) {
-                let code = code(cells[0]);
-                if numeric {
-                    // Cutting halfway finds a hidden threshold by bisection.
-                    let test = Test { column: id, cut: Cut::Below(code - (code - previous) / 2) };
-                    self.below.push(seen.clone());
-                    self.literals.push(Literal { test, answer: true });
-                    previous = code + 1;
-                }
-                cells.iter().for_each(|&cell| seen.insert(cell as u32 as usize));
-                if !numeric {
-                    let yes = std::mem::replace(&mut seen, self.none.clone());
-                    add_split(self, Test { column: id, cut: Cut::Is(code) }, yes);
-                }
-            }
+            points: Boxes::new(),
+            features: Vec::new(),
+            dormant: (0..table.columns().len() as u32).map(|id| (ColumnId(id), Vec::new())).collect(),
+            two_valued: FxHashMap::default(),
         }
     }
 
-    fn place_points(&mut self) {
-        self.blocks = self.first_step.len().div_ceil(FEATURES).max(1);
-        let zero = R::Rank::default();
-        let origin = Block(std::array::from_fn(|lane| if lane < FEATURES { zero } else { !zero }));
-        self.points = vec![origin; self.rows.len() * self.blocks];
-        for (feature, &start) in self.first_step.iter().enumerate() {
-            let steps = &self.below[start..*self.first_step.get(feature + 1).unwrap_or(&self.below.len())];
-            for (rank, below) in steps.iter().enumerate().skip(1) {
-                steps.get(rank + 1).unwrap_or(&self.all).minus(below).for_each(|row| {
-                    let lanes = &mut self.points[row * self.blocks + feature / FEATURES].0;
-                    lanes[feature % FEATURES] = Rank::new(rank);
-                    lanes[feature % FEATURES + FEATURES] = !R::Rank::new(rank);
-                });
+    /// Adds a row of the table. Returns the ranks of its new values, for [`Boxes::make_room`].
+    pub fn add(&mut self, row: usize) -> Vec<Block<R::Rank>> {
+        self.wake_features(row);
+        let (at, blocks) = (self.rows.len(), self.features.len().div_ceil(FEATURES).max(1));
+        let (mut point, mut new) = (vec![Block::origin(); blocks], vec![Block::highest(); blocks]);
+        for (id, feature) in self.features.iter_mut().enumerate() {
+            let (value, steps) = (feature.value(self.table, row), &mut feature.steps);
+            let rank = steps.partition_point(|step| step.0 < value);
+            if steps.get(rank).is_none_or(|step| step.0 != value) {
+                steps.insert(rank, (value, steps.get(rank).map_or(&self.all, |step| &step.1).clone()));
+                new[id / FEATURES].set(id % FEATURES, Rank::new(rank));
             }
+            steps[rank + 1..].iter_mut().for_each(|step| step.1.insert(at));
+            point[id / FEATURES].set(id % FEATURES, Rank::new(rank));
         }
+        self.points.make_room(&new);
+        self.points.0.iter_mut().zip(point).for_each(|(points, point)| points.push(point));
+
+        let label = self.table.labels()[row];
+        let class = self.classes.iter().position(|class| class.0 == label).unwrap_or_else(|| {
+            self.classes.push((label, self.none.clone()));
+            self.classes.len() - 1
+        });
+        self.classes[class].1.insert(at);
+        self.class_of.push(class);
+        self.all.insert(at);
+        self.rows.push(row);
+        new
     }
 
-    /// A row's value in each lane.
+    /// Adds the features that `row` is the first to vary.
+    fn wake_features(&mut self, row: usize) {
+        let table = self.table;
+        self.dormant.retain_mut(|&mut (id, ref mut met)| {
+            let column = table.column(id);
+            let code = column.code(row);
+            if met.contains(&code) {
+                return true;
+            }
+            met.push(code);
+            let mut wake = |word, value| {
+                self.features.push(Feature { column: id, word, steps: vec![(value, self.none.clone())] });
+            };
+            if met.len() == 1 {
+                return true;
+            } else if let Some(mine) = pattern(column) {
+                // A column that parts the table as another does gives no new tree.
+                let twin = *self.two_valued.entry(FxBuildHasher.hash_one(&mine)).or_insert(id);
+                if twin != id && pattern(table.column(twin)) == Some(mine) {
+                    return false;
+                }
+            } else if column.kind() != ColumnKind::Numeric {
+                if met.len() == 2 {
+                    wake(Some(met[0]), 1);
+                }
+                wake(Some(code), 0);
+                return true;
+            }
+            wake(None, met[0]);
+            false
+        });
+    }
+
+    /// Blocks in a point or a box.
     #[inline(always)]
-    pub fn point(&self, row: usize) -> &[Block<R::Rank>] {
-        &self.points[row * self.blocks..][..self.blocks]
+    pub fn blocks(&self) -> usize {
+        self.points.0.len()
     }
 
     /// One block of the bounding box of `rows`.
     #[inline(always)]
     pub fn hull(&self, rows: &R, block: usize) -> Block<R::Rank> {
-        let mut hull = Block::splat(R::Rank::default());
+        let (mut hull, points) = (Block::lowest(), &self.points.0[block][..]);
         rows.for_each(
             #[inline(always)]
-            |row| hull.raise(&self.points[row * self.blocks + block]),
+            |row| hull.raise(&points[row]),
         );
         hull
     }
 
-    /// The step that parts the values of `lane` under `limit` from the rest; both sides must have rows.
+    /// The feature of `lane`, and the rank at which it parts the lane's values under `limit` from the rest.
     #[inline(always)]
-    fn step(&self, lane: usize, limit: R::Rank) -> usize {
+    fn step(&self, lane: usize, limit: R::Rank) -> (&Feature<R>, usize) {
         let rank = if lane & FEATURES == 0 { limit.index() } else { (!limit).index() + 1 };
-        self.first_step[lane / LANES * FEATURES + lane % FEATURES] + rank
+        (&self.features[lane / LANES * FEATURES + lane % FEATURES], rank)
     }
 
-    /// Those of `rows` whose value in `lane` is under `limit`.
+    /// Those of `rows` whose value in `lane` is under `limit`. The sample must have rows on both sides.
     #[inline(always)]
     pub fn under(&self, rows: &R, lane: usize, limit: R::Rank) -> R {
+        let (feature, rank) = self.step(lane, limit);
         let flip = if lane & FEATURES == 0 { 0 } else { u64::MAX };
-        rows.combine(&self.below[self.step(lane, limit)], |row, below| row & (below ^ flip))
+        rows.combine(&feature.steps[rank].1, |row, below| row & (below ^ flip))
     }
 
     /// The literal that is true on the rows that [`Self::under`] picks.
     pub fn literal(&self, lane: usize, limit: R::Rank) -> Literal {
-        let literal = self.literals[self.step(lane, limit)];
-        if lane & FEATURES == 0 { literal } else { !literal }
+        let (feature, rank) = self.step(lane, limit);
+        let (low, high) = (feature.steps[rank - 1].0, feature.steps[rank].0);
+        let cut = match (feature.word, self.table.column(feature.column).kind()) {
+            (Some(word), _) => Cut::Is(word),
+            // Cutting halfway finds a hidden threshold by bisection.
+            (None, ColumnKind::Numeric) => Cut::Below((low + high).div_ceil(2)),
+            (None, _) => Cut::Is(1),
+        };
+        let low_passes = matches!(cut, Cut::Below(_));
+        Literal { test: Test { column: feature.column, cut }, answer: low_passes == (lane & FEATURES == 0) }
     }
 
     /// The class of a row, with all its rows.
     #[inline(always)]
     pub fn class(&self, row: usize) -> &(Class, R) {
-        &self.classes[self.class_of[row] as usize]
+        &self.classes[self.class_of[row]]
     }
 }

@@ -2,137 +2,256 @@
 
 use super::{
     bits::Rows,
+    boxes::Block,
     budget::Budget,
     cores::{Core, Cores},
+    exchange::Seat,
     explain::Parts,
-    fits::{Fit, Fits, Plan},
+    fits::{Fit, Fits},
     frame::Frame,
+    knob,
+    list::List,
+    plan::Plan,
     proof::Log,
     sample::Sample,
 };
 use crate::model::{Control, Table};
 
+/// The work of a subproblem apart from its scans, for each block. A unit is about a nanosecond.
+const NODE_WORK: usize = 600;
+/// One subproblem in this many counts towards the idleness of the cores inside it.
+const AUDIT: u64 = 16;
+/// Blocks of boxes that are computed for the mail between two looks at the clock.
+const MAIL_BLOCKS: usize = 100_000;
+
 pub enum Answer {
     Tree(Plan),
     /// The name of a core in the proof.
     Core(u64),
-    Paused,
 }
 
 pub struct Solver<'a, R: Rows> {
-    table: &'a Table,
     log: Option<&'a Log>,
-    pub sample: Sample<R>,
-    pub cores: Cores<R>,
+    memory: usize,
+    pub sample: Sample<'a, R>,
+    cores: Cores<R>,
+    /// Cores from other solvers. They wait here until the sample has their rows.
+    pub mail: Vec<Core<R>>,
     fits: Fits<R>,
+    /// The first `height` are the open subproblems, each a side of the one before.
     frames: Vec<Frame<R>>,
+    height: usize,
     parts: Parts<R>,
+    scratch: List,
+    nodes: u64,
     pub work: u64,
+    /// The number of cores at which some are next forgotten.
+    crowded: usize,
 }
 
 impl<'a, R: Rows> Solver<'a, R> {
-    pub fn new(table: &'a Table, rows: &[usize], words: usize, log: Option<&'a Log>) -> Self {
-        let sample = Sample::new(table, rows, words);
-        let mut cores = Cores::new();
-        cores.rerank(&sample);
+    pub fn new(table: &'a Table, words: usize, memory: usize, log: Option<&'a Log>) -> Self {
+        let sample = Sample::new(table, words);
         Self {
-            table,
             log,
+            memory,
             parts: Parts::new(&sample.none),
             sample,
-            cores,
+            cores: Cores::new(),
+            mail: Vec::new(),
             fits: Fits::new(),
             frames: Vec::new(),
+            height: 0,
+            scratch: List::default(),
+            nodes: 0,
             work: 0,
+            crowded: 0,
         }
     }
 
-    /// Moves to a sample that extends the present one.
-    pub fn resample(&mut self, rows: &[usize]) {
-        let first = self.sample.rows.len();
-        self.sample = Sample::new(self.table, rows, self.sample.none.as_ref().len());
-        self.fits.extend(self.table, &self.sample, first);
-        rerank(&mut self.cores, &self.sample);
+    /// Adds rows of the table to the sample. False if the run was stopped first.
+    pub fn add_rows(&mut self, rows: &[usize], control: &Control) -> bool {
+        for &row in rows {
+            if control.stopped() {
+                return false;
+            }
+            let blocks = self.sample.blocks();
+            self.cores.hulls.make_room(&self.sample.add(row));
+            self.fits.try_last_row(&self.sample);
+            self.work += (self.sample.table.columns().len() * 50 + self.cores.all.len() * blocks) as u64;
+            if blocks != self.sample.blocks() {
+                self.crowded = 0;
+            }
+            self.height = 0;
+        }
+        true
     }
 
-    pub fn solve(&mut self, budget: Budget, control: &Control) -> Answer {
-        solve(self, budget, control)
+    /// Starts from what `other` knows.
+    pub fn copy<Narrow: Rows>(&mut self, other: &Solver<Narrow>) {
+        let words = self.sample.none.as_ref().len();
+        let widen =
+            |core: &Core<Narrow>| Core { rows: core.rows.widen(words), budget: core.budget, name: core.name };
+        self.mail.extend(other.cores.all.iter().map(widen));
+        self.nodes = other.nodes;
     }
 
+    /// Works on the whole sample until there is an answer or `until` work is done. It can be resumed.
+    pub fn solve(&mut self, budget: Budget, until: u64, seat: Option<&Seat<R>>) -> Option<Answer> {
+        solve(self, budget, until, seat)
+    }
+
+    /// Takes in the latest of the mail, and drops the subproblems that it settles.
     #[inline(always)]
-    fn known_fit(&self, rows: &R, budget: Budget) -> Option<Fit<R>> {
+    fn read_mail(&mut self) {
+        let batch = MAIL_BLOCKS.div_ceil(self.sample.blocks());
+        let (mut later, start) = (Vec::new(), self.mail.len().saturating_sub(batch));
+        for core in self.mail.drain(start..) {
+            if !core.rows.within(&self.sample.all) {
+                later.push(core);
+                continue;
+            }
+            for level in 1..self.height {
+                let Frame { rows, budget, .. } = &self.frames[level];
+                if !core.rows.within(rows) {
+                    break;
+                } else if core.budget.defeats(budget.depth) >= budget.leaves {
+                    self.height = level;
+                    break;
+                }
+            }
+            self.cores.push(core, &self.sample);
+        }
+        self.mail.append(&mut later);
+    }
+
+    /// Returns a known tree for `rows`, or else opens a subproblem for them.
+    #[inline(always)]
+    fn ask(&mut self, rows: R, budget: Budget) -> Option<Fit<R>> {
+        super::stat(8, 1);
         let (class, right) = self.sample.class(rows.first().expect("each side has rows"));
         if rows.within(right) {
             return Some(Fit { plan: Plan::Leaf(*class), right: right.clone() });
+        } else if let Some(fit) = self.fits.find(&rows, budget) {
+            return Some(fit);
         }
-        self.fits.find(rows, budget)
-    }
-
-    #[inline(always)]
-    fn learn(&mut self, level: usize) -> u64 {
-        let frame = &self.frames[level];
-        self.parts.explain(frame, &self.cores, &self.sample);
-        let name = self.log.map_or(0, |log| {
-            let pairs = self.parts.pairs.iter().map(|pair| pair.map(|row| self.sample.rows[row]));
-            log.union(
-                frame.budget,
-                self.parts.cores.iter().map(|&core| self.cores.names[core as usize]),
-                pairs,
-            )
-        });
-        super::stat(1, 1);
-        super::stat(5, self.parts.rows.count() as usize);
-        super::stat(6, frame.rows.count() as usize);
-        super::stat(7, self.parts.cores.len());
-        super::stat(20 + frame.total.min(19), 1);
-        self.cores.push(Core { rows: self.parts.rows.clone(), budget: frame.budget, name }, &self.sample);
-        name
-    }
-}
-
-#[multiversion::multiversion(targets(
-    "x86_64+avx512f+avx512bw+avx512vl+avx512dq+avx512vpopcntdq+bmi1+bmi2+popcnt+lzcnt"
-))]
-fn rerank<R: Rows>(cores: &mut Cores<R>, sample: &Sample<R>) {
-    cores.rerank(sample);
-}
-
-#[multiversion::multiversion(targets(
-    "x86_64+avx512f+avx512bw+avx512vl+avx512dq+avx512vpopcntdq+bmi1+bmi2+popcnt+lzcnt"
-))]
-fn solve<R: Rows>(solver: &mut Solver<'_, R>, budget: Budget, control: &Control) -> Answer {
-    let mut asked = Some((solver.sample.all.clone(), budget));
-    let (mut height, mut found, mut next_look) = (0, None::<Fit<R>>, 0);
-    loop {
-        if let Some((rows, budget)) = asked.take() {
-            found = solver.known_fit(&rows, budget);
-            super::stat(8, 1);
-            if found.is_none() {
-                if solver.work >= next_look {
-                    next_look = solver.work + 50_000;
-                    if control.stopped() {
-                        return Answer::Paused;
-                    }
-                }
-                if solver.frames.len() == height {
-                    solver.frames.push(Frame::new(&solver.sample.none));
-                }
-                let (parents, frames) = solver.frames.split_at_mut(height);
-                frames[0].open(rows, budget, &solver.sample);
-                super::stat(0, 1);
-                super::stat(40 + frames[0].total.min(19), 1);
-                let looked = match parents.last() {
-                    Some(parent) => frames[0].inherit(parent, &solver.cores),
-                    None => 0,
-                };
-                solver.work += ((100 + looked) * solver.sample.blocks) as u64;
-                height += 1;
+        match self.frames.get_mut(self.height) {
+            Some(frame) => (frame.rows, frame.budget, frame.low) = (rows, budget, None),
+            None => self.frames.push(Frame::new(rows, budget)),
+        }
+        self.fill(self.height);
+        super::stat(0, 1);
+        self.nodes += 1;
+        if self.nodes.is_multiple_of(AUDIT) {
+            for list in self.frames[self.height].lists() {
+                list.cores().iter().for_each(|&core| self.cores.idle[core as usize] += 1);
             }
         }
-        if height == 0 {
-            return Answer::Tree(found.expect("the first subproblem ended with a tree").plan);
+        self.height += 1;
+        None
+    }
+
+    /// Gives the frame at `level` the cores inside it.
+    #[inline(always)]
+    fn fill(&mut self, level: usize) {
+        let (parents, frames) = self.frames.split_at_mut(level);
+        frames[0].open(&self.sample);
+        let scans = match parents.last() {
+            Some(parent) => frames[0].inherit(parent, &self.cores, &mut self.scratch),
+            None => 4 * self.cores.all.len(),
+        };
+        frames[0].catch_up(&self.cores);
+        self.work += (NODE_WORK * self.sample.blocks() + 2 * scans) as u64;
+    }
+
+    /// Closes the last subproblem with a core, and returns the core's name.
+    #[inline(always)]
+    fn learn(&mut self, seat: Option<&Seat<R>>) -> u64 {
+        self.height -= 1;
+        let (frame, parts) = (&self.frames[self.height], &mut self.parts);
+        parts.explain(frame, &self.cores, &self.sample, self.log.is_some());
+        parts.cores.iter().for_each(|&part| self.cores.idle[part] = 0);
+        let name = self.log.map_or(0, |log| {
+            let pairs = parts.pairs.iter().map(|pair| pair.map(|row| self.sample.rows[row]));
+            log.union(frame.budget, parts.cores.iter().map(|&part| self.cores.all[part].name), pairs)
+        });
+        super::stat(1, 1);
+        super::stat(5, parts.rows.count() as usize);
+        super::stat(6, frame.rows.count() as usize);
+        super::stat(7, parts.cores.len());
+        super::stat(20 + frame.total.min(19), 1);
+        let core = Core { rows: parts.rows.clone(), budget: frame.budget, name };
+        if let Some(seat) = seat {
+            seat.share(&core);
         }
-        let (frame, sample) = (&mut solver.frames[height - 1], &solver.sample);
+        self.cores.push(core, &self.sample);
+        name
+    }
+
+    /// Forgets cores that are often scanned and seldom used, and more if memory is short.
+    #[inline(always)]
+    fn forget(&mut self) {
+        let patience = knob(12, 20) as u32 + ((self.nodes.isqrt() * knob(13, 0) as u64) / 100) as u32;
+        let mut keep: Vec<bool> = self.cores.idle.iter().map(|&idle| idle <= patience).collect();
+        // Vectors hold up to twice what they need.
+        let each = 2 * (self.sample.blocks() * size_of::<Block<R::Rank>>() + size_of::<Core<R>>() + 8)
+            + size_of_val(self.sample.none.as_ref());
+        let frames: usize = self.frames.iter().map(Frame::bytes).sum();
+        let (count, room) = (keep.len(), self.memory.saturating_sub(frames).max(self.memory / 8) / each);
+        if count > room / 2 {
+            // Large cores cost the most to find again, and new ones are the likeliest to be needed.
+            let worth = |at: usize| at + count / 4 * self.cores.all[at].budget.leaves.min(64) as usize;
+            let mut order: Vec<usize> = (0..count).filter(|&at| keep[at]).collect();
+            if let Some(surplus) = order.len().checked_sub(room / 2 + 1) {
+                order.select_nth_unstable_by_key(surplus, |&at| worth(at));
+                order[..=surplus].iter().for_each(|&at| keep[at] = false);
+            }
+            self.frames.truncate(self.height);
+        }
+        for frame in &mut self.frames[..self.height] {
+            frame.catch_up(&self.cores);
+            frame.protect(&self.cores, &mut keep);
+        }
+        self.cores.retain(&keep);
+        for level in 0..self.height {
+            self.fill(level);
+        }
+        let count = self.cores.all.len();
+        super::stat(10, 1);
+        unsafe { super::STATS[11] = count };
+        self.crowded = count + (count / knob(19, 8)).max(500).min(room / 2).max(16);
+    }
+}
+
+#[multiversion::multiversion(targets(
+    "x86_64+avx512f+avx512bw+avx512vl+avx512dq+avx512vpopcntdq+bmi1+bmi2+popcnt",
+    "x86_64+avx2+bmi1+bmi2+popcnt"
+))]
+fn solve<R: Rows>(
+    solver: &mut Solver<'_, R>,
+    budget: Budget,
+    until: u64,
+    seat: Option<&Seat<R>>,
+) -> Option<Answer> {
+    solver.read_mail();
+    let mut asked = None;
+    if solver.height == 0 || solver.frames[0].budget != budget {
+        solver.height = 0;
+        asked = Some((solver.sample.all.clone(), budget));
+    }
+    // The tree for the side last asked about, if it has one.
+    let mut found = None;
+    loop {
+        if let Some((rows, budget)) = asked.take() {
+            found = solver.ask(rows, budget);
+        }
+        let Some(level) = solver.height.checked_sub(1) else {
+            return found.map(|fit| Answer::Tree(fit.plan));
+        };
+        if solver.cores.all.len() >= solver.crowded {
+            solver.forget();
+        }
+        let (frame, sample) = (&mut solver.frames[level], &solver.sample);
         frame.catch_up(&solver.cores);
         let root = frame.root;
         match (found.take(), frame.low.take()) {
@@ -143,23 +262,27 @@ fn solve<R: Rows>(solver: &mut Solver<'_, R>, budget: Budget, control: &Control)
                     right: low.right.and(&under).or(&high.right.minus(&under)),
                 };
                 solver.fits.insert(fit.clone(), frame.budget);
-                found = Some(fit);
-                height -= 1;
+                (found, solver.height) = (Some(fit), level);
             }
             (Some(low), None) => {
                 frame.low = Some(low);
                 let rest = frame.rows.minus(&sample.under(&frame.rows, root.lane, root.limit));
                 asked = Some((rest, frame.side(frame.total - root.size)));
             }
+            (None, _) if solver.work >= until => return None,
             (None, _) => {
-                if let Some(root) = frame.next_root(sample) {
+                let claims = seat.and_then(|seat| seat.claims(level, &frame.rows, frame.budget));
+                let taken = |size, lane| claims.as_ref().is_some_and(|claims| claims.taken(size, lane));
+                if let Some(root) = frame.next_root(sample, taken) {
+                    if let Some(claims) = claims {
+                        claims.take(root.size, root.lane);
+                    }
                     frame.root = root;
                     asked = Some((sample.under(&frame.rows, root.lane, root.limit), frame.side(root.size)));
                 } else {
-                    height -= 1;
-                    let name = solver.learn(height);
-                    if height == 0 {
-                        return Answer::Core(name);
+                    let name = solver.learn(seat);
+                    if level == 0 {
+                        return Some(Answer::Core(name));
                     }
                 }
             }
