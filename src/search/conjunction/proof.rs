@@ -1,0 +1,99 @@
+//! Writing proofs, in the format of `docs/conjunction-search.md`.
+
+use std::io::{self, Write};
+
+use super::literals::LiteralId;
+
+const HEADER: &[u8] = b"gapcert conjunction proof 1\n";
+
+/// A node of a branch tree.
+#[derive(Clone, Copy)]
+pub enum Step {
+    /// The branch that takes the literal follows, then the one that bans it.
+    Take(LiteralId),
+    /// The same two branches in the other order.
+    Ban(LiteralId),
+    /// No literal can exclude this row of class 0, which alone is too much.
+    Stuck(u32),
+    /// This banned literal is true on all rows that count.
+    Repeated(LiteralId),
+    /// Too little weight is left.
+    Light,
+    /// The rows of class 0 that no literal can exclude weigh too much.
+    Errors,
+    /// Another part goes on from here.
+    Later,
+    /// Conflicts are tracked in the branch that follows.
+    Conflicts,
+    /// The colouring of the conflicts weighs too little.
+    Colours,
+}
+
+impl Step {
+    #[inline]
+    pub fn append_to(self, bytes: &mut Vec<u8>) {
+        let with = |kind: u64, argument: usize| 5 + 4 * argument as u64 + kind;
+        append_number(
+            bytes,
+            match self {
+                Self::Light => 0,
+                Self::Errors => 1,
+                Self::Later => 2,
+                Self::Conflicts => 3,
+                Self::Colours => 4,
+                Self::Take(literal) => with(0, literal.0),
+                Self::Ban(literal) => with(1, literal.0),
+                Self::Repeated(literal) => with(2, literal.0),
+                Self::Stuck(row) => with(3, row as usize),
+            },
+        );
+    }
+}
+
+#[inline]
+fn append_number(bytes: &mut Vec<u8>, mut number: u64) {
+    while number >= 0x80 {
+        bytes.push(number as u8 | 0x80);
+        number >>= 7;
+    }
+    bytes.push(number as u8);
+}
+
+/// The stream of records. After a write fails, nothing more is written.
+pub struct Proof<'a> {
+    out: &'a mut (dyn Write + Send),
+    status: io::Result<()>,
+}
+
+impl<'a> Proof<'a> {
+    pub fn new(out: &'a mut (dyn Write + Send)) -> Self {
+        Self { status: out.write_all(HEADER), out }
+    }
+
+    fn record(&mut self, numbers: &[u64], body: &[u8]) {
+        let mut head = Vec::new();
+        numbers.iter().for_each(|&number| append_number(&mut head, number));
+        if !self.failed() {
+            self.status = self.out.write_all(&head).and_then(|()| self.out.write_all(body));
+        }
+    }
+
+    pub fn failed(&self) -> bool {
+        self.status.is_err()
+    }
+
+    /// Opens a tree whose steps hold for bounds of at least `floor`.
+    pub fn tree(&mut self, floor: u64) {
+        self.record(&[1, floor], &[]);
+    }
+
+    /// Expands an open branch.
+    pub fn part(&mut self, branch: usize, steps: &[u8]) {
+        self.record(&[2, branch as u64, steps.len() as u64], steps);
+    }
+
+    pub fn finish(mut self) -> io::Result<()> {
+        self.record(&[0], &[]);
+        self.status.and_then(|()| self.out.flush())
+    }
+}

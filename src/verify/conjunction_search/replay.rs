@@ -1,0 +1,257 @@
+//! Checks the leaves of one part.
+//!
+//! Suppose that some conjunction is above the bound. Add to it every literal that is true on all the
+//! rows that count towards its value: it stays within the tolerance and keeps its value. At each
+//! split, follow the branch that agrees with it. Each leaf below shows that this walk cannot end there.
+
+use super::{
+    claim::Claim,
+    format::{Decision, Leaf, Visitor},
+    view::{Block, View},
+};
+use crate::model::{Class, Error, Result, Tolerance};
+
+#[derive(Default)]
+struct State {
+    /// For each class, the rows on which all taken literals are true.
+    live: [Vec<Block>; 2],
+    /// How many views and bans are in force.
+    views: usize,
+    bans: usize,
+    /// The work done when a literal was last taken.
+    since: usize,
+}
+
+pub struct Replay<'a> {
+    claim: &'a Claim<'a>,
+    /// The saved states, then the current one at `depth`.
+    states: Vec<State>,
+    depth: usize,
+    /// Ever fewer rows, for speed. The last holds all live rows.
+    views: Vec<[View; 2]>,
+    /// The first banned literal of a nested side, at the side's start. Other literals have their own entry.
+    first_banned: Vec<usize>,
+    /// Entries of `first_banned` that were changed, with their old values.
+    bans: Vec<(usize, usize)>,
+    work: usize,
+    next_look: usize,
+}
+
+impl<'a> Replay<'a> {
+    pub fn new(claim: &'a Claim<'a>) -> Self {
+        let rows = |class| claim.table.rows_of(Class(class)).ones().collect();
+        // With no errors allowed, a leaf names the one row of class 0 that it needs.
+        let negatives = if claim.tolerance == Tolerance::NONE { Vec::new() } else { rows(0) };
+        let views = vec![[negatives, rows(1)].map(|rows| View::new(claim, rows))];
+        let first_banned = vec![usize::MAX; claim.literals()];
+        Self {
+            claim,
+            states: Vec::new(),
+            depth: 0,
+            views,
+            first_banned,
+            bans: Vec::new(),
+            work: 0,
+            next_look: 0,
+        }
+    }
+
+    /// Goes to the node that `path` leads to from the root.
+    pub fn go_to(&mut self, path: &[Decision]) -> Result<()> {
+        let root =
+            State { live: self.views[0].each_ref().map(View::all), views: 1, bans: 0, since: self.work };
+        (self.states, self.depth) = (vec![root], 0);
+        self.restore();
+        path.iter().try_for_each(|&decision| self.decide(decision))
+    }
+
+    #[inline(always)]
+    fn restore(&mut self) {
+        let state = &self.states[self.depth];
+        self.views.truncate(state.views);
+        for (entry, old) in self.bans.drain(state.bans..).rev() {
+            self.first_banned[entry] = old;
+        }
+    }
+
+    #[inline(always)]
+    fn decide(&mut self, Decision { literal, taken }: Decision) -> Result<()> {
+        self.claim.require_literal(literal)?;
+        let state = &mut self.states[self.depth];
+        if taken {
+            for (view, live) in self.views[state.views - 1].iter_mut().zip(&mut state.live) {
+                view.restrict(self.claim, live, literal);
+            }
+            state.since = self.work;
+        } else {
+            let entry = self.claim.side(literal).chain(literal);
+            self.bans.push((entry, self.first_banned[entry]));
+            self.first_banned[entry] = self.first_banned[entry].min(literal);
+            state.bans += 1;
+        }
+        self.spend(1)
+    }
+
+    /// Counts `passes` over the live rows, and now and then looks at the clock.
+    #[inline(always)]
+    fn spend(&mut self, passes: usize) -> Result<()> {
+        self.work += passes * self.states[self.depth].live.iter().map(Vec::len).sum::<usize>();
+        if self.work >= self.next_look {
+            self.next_look = self.work + 10_000;
+            self.claim.control.proceed()?;
+        }
+        Ok(())
+    }
+
+    /// Drops the dead rows from view, once the work done at this node shows that it will pay.
+    #[inline(always)]
+    fn narrow(&mut self) {
+        let state = &mut self.states[self.depth];
+        let blocks: usize = state.live.iter().map(Vec::len).sum();
+        if state.live.iter().all(|live| live.len() <= 1) || self.work - state.since < 512 * blocks {
+            return;
+        }
+        let live = state
+            .live
+            .each_ref()
+            .map(|live| live.as_flattened().iter().map(|word| word.count_ones() as usize).sum::<usize>());
+        let cost = (live[0] + live[1]) * self.claim.sides.len() * 2 + self.claim.literals();
+        if 2 * (live[0].div_ceil(512) + live[1].div_ceil(512)) <= blocks && self.work - state.since > cost {
+            let views = [0, 1].map(|class| {
+                View::new(self.claim, self.views[state.views - 1][class].list(&state.live[class]))
+            });
+            *state = State {
+                live: views.each_ref().map(View::all),
+                views: state.views + 1,
+                since: self.work,
+                ..*state
+            };
+            self.views.push(views);
+        }
+    }
+
+    #[inline(always)]
+    fn weight(&self, class: usize) -> u64 {
+        let state = &self.states[self.depth];
+        self.views[state.views - 1][class].weight(&state.live[class])
+    }
+
+    /// The live weight of `class` on which `literal` is true.
+    #[inline(always)]
+    fn weight_with(&mut self, class: usize, literal: usize) -> u64 {
+        let state = &self.states[self.depth];
+        self.views[state.views - 1][class].weight_with(self.claim, &state.live[class], literal)
+    }
+
+    /// Whether the conjunction cannot have `literal`, nor a later one of a nested side, which implies it.
+    #[inline(always)]
+    fn impossible(&mut self, chain: usize, literal: usize) -> bool {
+        literal >= self.first_banned[chain] || self.claim.too_little(self.weight_with(1, literal))
+    }
+
+    /// Whether no part of the live rows is above the bound.
+    #[inline(always)]
+    pub fn light(&self) -> bool {
+        let positive = self.weight(1);
+        self.claim.too_little(positive)
+            || self.claim.counts_errors() && positive + self.weight(0) <= self.claim.bound
+    }
+
+    /// Whether `row` is covered and is alone too much.
+    #[inline(always)]
+    fn stuck(&mut self, row: usize) -> bool {
+        let claim = self.claim;
+        if claim.tolerance != Tolerance::NONE || claim.table.labels().get(row) != Some(&Class(0)) {
+            return false;
+        }
+        for side in &claim.sides {
+            let own = side.own(row);
+            if !self.impossible(side.chain(own), own) {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// Whether the rows of class 0 that every possible literal leaves are too much.
+    #[inline(always)]
+    fn too_many_errors(&mut self) -> Result<bool> {
+        let (claim, views) = (self.claim, self.states[self.depth].views);
+        let mut covered = self.states[self.depth].live[0].clone();
+        for side in &claim.sides {
+            let mut candidates = side.literals.clone();
+            if side.nested {
+                // Only the last possible literal matters. What is past `end` is impossible.
+                let (mut start, mut end) = (candidates.start, candidates.end);
+                while start < end {
+                    let middle = start.midpoint(end);
+                    if self.impossible(side.chain(middle), middle) {
+                        end = middle
+                    } else {
+                        start = middle + 1
+                    }
+                }
+                candidates = end.saturating_sub(1).max(candidates.start)..end;
+            }
+            for literal in candidates {
+                if !self.impossible(side.chain(literal), literal) {
+                    self.views[views - 1][0].restrict(claim, &mut covered, literal);
+                }
+                self.spend(1)?;
+            }
+        }
+        Ok(u128::from(self.views[views - 1][0].weight(&covered)) > claim.budget(self.weight(1)))
+    }
+
+    /// Whether `literal` is banned, though the conjunction must have it.
+    #[inline(always)]
+    fn repeated(&mut self, literal: usize) -> Result<bool> {
+        self.claim.require_literal(literal)?;
+        let mut counted = usize::from(!self.claim.counts_errors())..2;
+        Ok(literal >= self.first_banned[self.claim.side(literal).chain(literal)]
+            && counted.all(|class| self.weight_with(class, literal) == self.weight(class)))
+    }
+}
+
+impl Visitor for Replay<'_> {
+    #[inline(always)]
+    fn first_branch(&mut self, decision: Decision) -> Result<()> {
+        self.depth += 1;
+        if self.states.len() == self.depth {
+            self.states.push(State::default());
+        }
+        let [saved, state] = &mut self.states[self.depth - 1..=self.depth] else { unreachable!() };
+        state.live.clone_from(&saved.live);
+        (state.views, state.bans, state.since) = (saved.views, saved.bans, saved.since);
+        self.decide(decision)
+    }
+
+    #[inline(always)]
+    fn second_branch(&mut self, decision: Decision) -> Result<()> {
+        self.depth -= 1;
+        self.restore();
+        self.narrow();
+        self.decide(decision)
+    }
+
+    fn conflicts(&mut self) -> Result<()> {
+        Err(Error::rejected("unknown step"))
+    }
+
+    #[inline(always)]
+    fn leaf(&mut self, leaf: Leaf) -> Result<()> {
+        let holds = match leaf {
+            Leaf::Later => true,
+            Leaf::Light => self.light(),
+            Leaf::Errors => self.too_many_errors()?,
+            Leaf::Colours => false,
+            Leaf::Repeated { literal } => self.repeated(literal)?,
+            Leaf::Stuck { row } => self.spend(self.claim.sides.len()).map(|()| self.stuck(row))?,
+        };
+        if holds {
+            Ok(())
+        } else {
+            Err(Error::rejected(format!("a leaf of the proof does not hold: {leaf:?}")))
+        }
+    }
+}
