@@ -16,11 +16,6 @@ pub fn remove(set: &mut [u64], at: usize) {
 }
 
 #[inline(always)]
-pub fn contains(set: &[u64], at: usize) -> bool {
-    set[at / 64] >> (at % 64) & 1 == 1
-}
-
-#[inline(always)]
 pub fn count(set: &[u64]) -> usize {
     set.iter().map(|word| word.count_ones() as usize).sum()
 }

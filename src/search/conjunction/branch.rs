@@ -6,6 +6,7 @@ use super::{
     bits,
     choose::Chooser,
     clauses::Clauses,
+    colour::{self, Layout},
     frame::Frame,
     lanes::{Lanes, with_lanes},
     positives::{Positives, Term},
@@ -39,6 +40,8 @@ pub struct Node {
     live: Vec<u64>,
     /// Their weight.
     pub weight: u64,
+    /// Literals that leave less than this were dropped as too costly.
+    need: u64,
     /// The slots that are neither banned nor too costly.
     pub open: Vec<u64>,
     banned: Vec<u64>,
@@ -55,6 +58,13 @@ pub struct Node {
     packed: Positives,
     /// The slots to branch on next, last first.
     pub queue: Vec<usize>,
+}
+
+impl Node {
+    /// Whether `slot` excludes most rows. It is then in most clauses, and is soon refuted.
+    fn heavy(&self, slot: usize) -> bool {
+        2 * self.losses[slot] > self.weight
+    }
 }
 
 /// What to do at a node that stays open.
@@ -128,6 +138,14 @@ impl<L: Lanes> Search<'_, '_, L> {
                         return self.walk.log(step);
                     }
                 }
+                Move::Branch if self.suits_colouring(node, spent) => {
+                    node.queue = bits::members(&node.open).filter(|&slot| node.heavy(slot)).collect();
+                    if node.queue.is_empty() {
+                        let layout = self.layout(node, if packed { &node.packed } else { inherited });
+                        return colour::search(self.lanes, self.walk, &layout, node.need);
+                    }
+                    self.branch(node, (!packed).then_some(inherited));
+                }
                 Move::Branch => {
                     let rows = bits::count(&node.live);
                     if !packed
@@ -143,6 +161,41 @@ impl<L: Lanes> Search<'_, '_, L> {
                 }
             }
         }
+    }
+
+    /// Whether the clauses are short, once heavy literals are gone, and the set-up has been paid for.
+    #[inline(always)]
+    fn suits_colouring(&self, node: &Node, spent: u64) -> bool {
+        let (problem, count) = (self.walk.problem, node.clauses.count() as u64);
+        let due = problem.tuning.colours.unwrap_or(spent > 20_000_u64 + 100_u64 * count);
+        if !due || !problem.goal.exact() || !self.frame.plain || bits::count(&node.live) > colour::MOST_ROWS {
+            return false;
+        }
+        let mut light = node.open.clone();
+        bits::members(&node.open)
+            .filter(|&slot| node.heavy(slot))
+            .for_each(|slot| bits::remove(&mut light, slot));
+        problem.tuning.colours.is_some() || 10 * node.clauses.total_size(self.lanes, &light) <= 42_u64 * count
+    }
+
+    fn layout(&self, node: &Node, positives: &Positives) -> Layout {
+        let live: Vec<usize> = bits::members(&node.live).collect();
+        let open: Vec<usize> = bits::members(&node.open).collect();
+        let rows = colour::positions(&live, 64 * node.live.len());
+        let slots = colour::positions(&open, self.frame.slots.len());
+        let mut layout =
+            Layout { positives: live.iter().map(|&row| positives.rows[row]).collect(), ..Layout::default() };
+        for &slot in &open {
+            layout.literals.push(self.frame.slots[slot].literal);
+            layout.excluded.push(positives.excluded_by(slot, &node.live).filter_map(|row| rows[row]));
+        }
+        let mut literals = Vec::new();
+        for clause in 0..node.clauses.count() {
+            node.clauses.for_slots(clause, &node.open, |slot| literals.extend(slots[slot]));
+            layout.negatives.push(node.clauses.row(clause));
+            layout.clauses.push(literals.drain(..));
+        }
+        layout
     }
 
     #[inline(always)]
@@ -172,7 +225,7 @@ impl<L: Lanes> Search<'_, '_, L> {
     fn branch(&mut self, node: &mut Node, inherited: Option<&Positives>) {
         let positives = inherited.unwrap_or(&node.packed);
         let bytes = node.clauses.bytes() + node.spare.bytes() + node.packed.bytes() + 8 * node.losses.len();
-        let mut child = self.pool.pop().unwrap_or_default();
+        let (mut child, began) = (self.pool.pop().unwrap_or_default(), self.walk.work);
         while let Some(slot) = node.queue.pop() {
             let literal = self.frame.slots[slot].literal;
             self.walk.log(Step::Take(literal));
@@ -188,7 +241,7 @@ impl<L: Lanes> Search<'_, '_, L> {
             bits::insert(&mut node.banned, slot);
             (slot..self.frame.slots[slot].chain.end)
                 .for_each(|stronger| bits::remove(&mut node.open, stronger));
-            if self.walk.halted() {
+            if self.walk.halted() || self.walk.work - began > 20_000_u64 {
                 break;
             }
         }
@@ -217,6 +270,7 @@ impl<L: Lanes> Search<'_, '_, L> {
         // Taking literals never adds weight.
         let Some(slack) = node.weight.checked_sub(self.walk.need) else { return Some(Step::Light) };
         let slack = if problem.tuning.costly { slack } else { u64::MAX };
+        node.need = node.weight.saturating_sub(slack);
         node.losses.resize(64 * words, 0);
         node.free.resize(words, 0);
         if inherited.is_none() {

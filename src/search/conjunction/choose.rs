@@ -68,7 +68,7 @@ impl Chooser {
             }
         });
         clauses.for_slots(best.1, open, |slot| queue.push(slot));
-        if 0_u64 == 0 {
+        if 1_u64 == 0 {
             queue.sort_unstable_by_key(|&slot| (!losses[slot], slot));
         } else {
             queue.sort_unstable_by_key(|&slot| (losses[slot], slot));

@@ -96,6 +96,16 @@ impl Clauses {
         sizes
     }
 
+    /// How many of `slots` the clauses have in all.
+    #[inline(always)]
+    pub fn total_size<L: Lanes>(&self, lanes: L, slots: &[u64]) -> u64 {
+        let mut sums = lanes.splat(0);
+        for (at, held) in self.blocks() {
+            sums = lanes.add(sums, lanes.select(held, self.sizes(lanes, at, slots), lanes.splat(0)));
+        }
+        lanes.unpack(sums).iter().sum()
+    }
+
     /// A clause that has none of `slots`.
     #[inline(always)]
     pub fn find_without<L: Lanes>(&self, lanes: L, slots: &[u64]) -> Option<usize> {

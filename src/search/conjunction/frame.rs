@@ -36,6 +36,8 @@ pub struct Frame {
     pub omitted: u64,
     /// Whether thresholds or rows were left out.
     pub relaxed: bool,
+    /// Whether no two open literals are nested, and no row was left out.
+    pub plain: bool,
 }
 
 impl Frame {
@@ -62,10 +64,12 @@ impl Frame {
             slots,
             open: vec![0; words],
             banned: vec![0; words],
-            positives: Positives::new(64 * words, &weights),
+            positives: Positives::new(64 * words, region.positives.clone(), &weights),
             clauses: Clauses::new(words, negatives.iter().map(|&row| (row, problem.weight(row)))),
             omitted,
             relaxed,
+            plain: omitted == 0
+                && sides.iter().zip(&choices).all(|(side, c)| !side.nested() || c.open.len() < 2),
         };
         for (slot, open) in open.into_iter().enumerate() {
             bits::insert(if open { &mut frame.open } else { &mut frame.banned }, slot);

@@ -16,6 +16,7 @@ pub trait Lanes: Copy {
     fn unpack(self, a: Self::Vector) -> [u64; LANES];
     fn and(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     fn or(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    fn without(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     fn add(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     fn min(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     fn shift(self, a: Self::Vector, left: u32) -> Self::Vector;
@@ -40,6 +41,12 @@ pub trait Lanes: Copy {
     #[inline(always)]
     fn store(self, words: &mut [u64], at: usize, a: Self::Vector) {
         words[at..at + LANES].copy_from_slice(&self.unpack(a));
+    }
+
+    /// A bit for each lane that is not zero.
+    #[inline(always)]
+    fn nonzeros(self, a: Self::Vector) -> u8 {
+        !self.zeros(a)
     }
 
     /// A bit for each lane that is zero.
@@ -77,6 +84,7 @@ impl Lanes for Portable {
     lanewise! {
         and(a, b) = a & b;
         or(a, b) = a | b;
+        without(a, b) = a & !b;
         add(a, b) = a + b;
         min(a, b) = a.min(b);
     }
@@ -184,10 +192,12 @@ mod x86 {
             splat(word: u64) -> __m512i = _mm512_set1_epi64(word as i64);
             and(a: __m512i, b: __m512i) -> __m512i = _mm512_and_si512(a, b);
             or(a: __m512i, b: __m512i) -> __m512i = _mm512_or_si512(a, b);
+            without(a: __m512i, b: __m512i) -> __m512i = _mm512_andnot_si512(b, a);
             add(a: __m512i, b: __m512i) -> __m512i = _mm512_add_epi64(a, b);
             min(a: __m512i, b: __m512i) -> __m512i = _mm512_min_epu64(a, b);
             shift(a: __m512i, left: u32) -> __m512i = _mm512_sllv_epi64(a, _mm512_set1_epi64(left.into()));
             count_ones(a: __m512i) -> __m512i = _mm512_popcnt_epi64(a);
+            nonzeros(a: __m512i) -> u8 = _mm512_test_epi64_mask(a, a);
             at_most(a: __m512i, b: __m512i) -> u8 = _mm512_cmple_epu64_mask(a, b);
             select(mask: u8, a: __m512i, b: __m512i) -> __m512i = _mm512_mask_blend_epi64(mask, b, a);
             compress(mask: u8, a: __m512i) -> __m512i = _mm512_mask_compress_epi64(a, mask, a);

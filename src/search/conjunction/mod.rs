@@ -6,6 +6,7 @@ mod bits;
 mod branch;
 mod choose;
 mod clauses;
+mod colour;
 mod forest;
 mod frame;
 mod goal;

@@ -7,6 +7,8 @@ use super::{
 
 #[derive(Default)]
 pub struct Positives {
+    /// The rows' numbers in the table.
+    pub rows: Vec<u32>,
     /// Slots for literals, a multiple of 64.
     slots: usize,
     /// Word `w` of the rows that slot `s` excludes is at `w * slots + s`.
@@ -27,19 +29,25 @@ pub struct Term {
 
 impl Positives {
     /// Rows of these weights, none of them excluded yet.
-    pub fn new(slots: usize, row_weights: &[u64]) -> Self {
+    pub fn new(slots: usize, rows: Vec<u32>, row_weights: &[u64]) -> Self {
         let words = bits::words_for(row_weights.len());
         let digits = row_weights.iter().max().map_or(0, |most| most.ilog2() as usize + 1);
         let mut weights = vec![0; words * digits];
         for (row, &weight) in row_weights.iter().enumerate() {
             bits::ones(0, weight).for_each(|digit| weights[row / 64 * digits + digit] |= 1 << (row % 64));
         }
-        Self { slots, excluded: vec![0; words * slots], digits, weights }
+        Self { rows, slots, excluded: vec![0; words * slots], digits, weights }
     }
 
     /// For each slot, the rows that it excludes among those of one word.
     pub fn word_mut(&mut self, word: usize) -> &mut [u64] {
         &mut self.excluded[word * self.slots..][..self.slots]
+    }
+
+    /// The `live` rows that `slot` excludes.
+    pub fn excluded_by(&self, slot: usize, live: &[u64]) -> impl Iterator<Item = usize> {
+        let words = live.iter().enumerate();
+        words.flat_map(move |(word, live)| bits::ones(word, live & self.excluded[word * self.slots + slot]))
     }
 
     pub fn bytes(&self) -> usize {
@@ -103,6 +111,8 @@ impl Positives {
     #[inline(always)]
     pub fn gather(&mut self, source: &Self, live: &[u64]) {
         (self.slots, self.digits) = (source.slots, source.digits);
+        self.rows.clear();
+        bits::members(live).for_each(|row| self.rows.push(source.rows[row]));
         gather_columns(&mut self.excluded, &source.excluded, source.slots, live);
         gather_columns(&mut self.weights, &source.weights, source.digits, live);
     }

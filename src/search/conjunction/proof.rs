@@ -23,8 +23,10 @@ pub enum Step {
     Errors,
     /// Another part goes on from here.
     Later,
-    /// Conflicts are tracked in the branch that follows.
-    Conflicts,
+    /// Literals that leave less than this weight are banned, and conflicts are tracked from here.
+    Conflicts(u64),
+    /// The rows are put in a new order for colouring.
+    Sort,
     /// The colouring of the conflicts weighs too little.
     Colours,
 }
@@ -32,21 +34,23 @@ pub enum Step {
 impl Step {
     #[inline]
     pub fn append_to(self, bytes: &mut Vec<u8>) {
-        let with = |kind: u64, argument: usize| 5 + 4 * argument as u64 + kind;
-        append_number(
-            bytes,
-            match self {
-                Self::Light => 0,
-                Self::Errors => 1,
-                Self::Later => 2,
-                Self::Conflicts => 3,
-                Self::Colours => 4,
-                Self::Take(literal) => with(0, literal.0),
-                Self::Ban(literal) => with(1, literal.0),
-                Self::Repeated(literal) => with(2, literal.0),
-                Self::Stuck(row) => with(3, row as usize),
-            },
-        );
+        let with = |kind: u64, argument: usize| 6 + 4 * argument as u64 + kind;
+        let code = match self {
+            Self::Light => 0,
+            Self::Errors => 1,
+            Self::Later => 2,
+            Self::Colours => 3,
+            Self::Sort => 4,
+            Self::Conflicts(need) => {
+                bytes.push(5);
+                need
+            }
+            Self::Take(literal) => with(0, literal.0),
+            Self::Ban(literal) => with(1, literal.0),
+            Self::Repeated(literal) => with(2, literal.0),
+            Self::Stuck(row) => with(3, row as usize),
+        };
+        append_number(bytes, code);
     }
 }
 

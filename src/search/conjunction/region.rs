@@ -153,3 +153,11 @@ impl Region {
         effects
     }
 }
+
+/// Offers the narrowest conjunction that covers `positives`. `None` if the run is stopped first.
+pub fn offer_closure(problem: &Problem, positives: Vec<u32>) -> Option<()> {
+    let whole = Region::whole(problem);
+    let literals = Region { positives, negatives: whole.negatives.clone() }.close(problem)?;
+    whole.within(problem, literals.iter().copied())?.offer(problem, literals.into_iter());
+    Some(())
+}

@@ -29,7 +29,7 @@ pub fn run(problem: &Problem, whole: &Region, forest: &Forest) {
                 let started = thread::Builder::new().spawn_scoped(scope, help).is_ok();
                 helpers = if started { helpers - 1 } else { 0 };
             }
-            if problem.tuning.side_jobs && !forest.hungry() {
+            if problem.tuning.side_jobs && 1_u64 == 1 && !forest.hungry() {
                 side_jobs.catch_up(done);
             }
             forest.hungry()

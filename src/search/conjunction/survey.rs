@@ -8,7 +8,7 @@ use super::{
     literals::LiteralId,
     problem::Problem,
     proof::Step,
-    region::{Effect, Histogram, Region},
+    region::{Effect, Histogram, Region, offer_closure},
     walk::{Walk, banned, taken},
 };
 
@@ -38,12 +38,9 @@ fn settle(walk: &mut Walk, outer: &Region, known: usize) -> Option<()> {
         region.offer(problem, taken(&walk.path));
         closed.offer(problem, taken(&walk.path).chain(free));
     } else {
-        // Outer calls dropped rows too, so the answer's literals come from the whole table.
         region = closed;
         if problem.goal.0.value(region.coverage(problem)) > Some(problem.best()) {
-            let mut whole = Region::whole(problem).within(problem, taken(&walk.path))?;
-            let free = whole.close(problem)?;
-            whole.offer(problem, taken(&walk.path).chain(free));
+            offer_closure(problem, region.positives.clone())?;
         }
     }
     walk.refresh();

@@ -63,3 +63,12 @@ fn relaxed_frames_and_parts() {
     agrees_with_brute_force(tuning, &one_thread(), 2000);
     agrees_with_brute_force(tuning, &Control::default().with_threads(3), 500);
 }
+
+#[test]
+fn colours() {
+    agrees_with_brute_force(
+        Tuning { colours: Some(true), side_jobs: false, ..Tuning::default() },
+        &one_thread(),
+        3000,
+    );
+}

@@ -88,7 +88,11 @@ impl Visitor for Outline<'_> {
         Ok(())
     }
 
-    fn conflicts(&mut self) -> Result<()> {
+    fn conflicts(&mut self, _need: u64) -> Result<()> {
+        Ok(())
+    }
+
+    fn sort(&mut self) -> Result<()> {
         Ok(())
     }
 

@@ -20,6 +20,12 @@ impl Side<'_> {
         if self.nested { self.literals.start } else { literal }
     }
 
+    /// Whether `literal`, of this side, is false on `row`.
+    #[inline]
+    pub fn excludes(&self, literal: usize, row: usize) -> bool {
+        if self.nested { self.own(row) <= literal } else { self.own(row) == literal }
+    }
+
     /// The first literal of this side that is false on `row`.
     #[inline]
     pub fn own(&self, row: usize) -> usize {

@@ -39,7 +39,9 @@ pub trait Visitor {
     fn first_branch(&mut self, decision: Decision) -> Result<()>;
     /// Returns to the last state saved, and makes `decision`.
     fn second_branch(&mut self, decision: Decision) -> Result<()>;
-    fn conflicts(&mut self) -> Result<()>;
+    /// Bans the literals that leave less than `need`, and starts to track conflicts.
+    fn conflicts(&mut self, need: u64) -> Result<()>;
+    fn sort(&mut self) -> Result<()>;
     fn leaf(&mut self, leaf: Leaf) -> Result<()>;
 }
 
@@ -104,16 +106,21 @@ pub fn record(proof: &mut impl Read) -> Result<Record> {
 pub fn walk(steps: &[u8], visitor: &mut impl Visitor) -> Result<()> {
     let (mut steps, mut pending) = (steps.iter(), Vec::new());
     loop {
-        let leaf = match number(|| steps.next().copied().ok_or_else(cut_short))? {
+        let mut next = || number(|| steps.next().copied().ok_or_else(cut_short));
+        let leaf = match next()? {
             0 => Leaf::Light,
             1 => Leaf::Errors,
             2 => Leaf::Later,
-            3 => {
-                visitor.conflicts()?;
+            3 => Leaf::Colours,
+            4 => {
+                visitor.sort()?;
                 continue;
             }
-            4 => Leaf::Colours,
-            code => match ((code - 5) % 4, index((code - 5) / 4)) {
+            5 => {
+                visitor.conflicts(next()?)?;
+                continue;
+            }
+            code => match ((code - 6) % 4, index((code - 6) / 4)) {
                 (2, literal) => Leaf::Repeated { literal },
                 (3, row) => Leaf::Stuck { row },
                 _ if pending.len() == MOST_PENDING => {

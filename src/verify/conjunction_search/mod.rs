@@ -4,6 +4,7 @@
 
 mod branches;
 mod claim;
+mod conflicts;
 mod format;
 mod replay;
 mod view;

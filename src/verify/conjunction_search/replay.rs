@@ -4,8 +4,12 @@
 //! rows that count towards its value: it stays within the tolerance and keeps its value. At each
 //! split, follow the branch that agrees with it. Each leaf below shows that this walk cannot end there.
 
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
 use super::{
     claim::Claim,
+    conflicts::{Conflicts, MOST_ROWS},
     format::{Decision, Leaf, Visitor},
     view::{Block, View},
 };
@@ -20,6 +24,7 @@ struct State {
     bans: usize,
     /// The work done when a literal was last taken.
     since: usize,
+    conflicts: Option<Conflicts>,
 }
 
 pub struct Replay<'a> {
@@ -58,8 +63,12 @@ impl<'a> Replay<'a> {
 
     /// Goes to the node that `path` leads to from the root.
     pub fn go_to(&mut self, path: &[Decision]) -> Result<()> {
-        let root =
-            State { live: self.views[0].each_ref().map(View::all), views: 1, bans: 0, since: self.work };
+        let root = State {
+            live: self.views[0].each_ref().map(View::all),
+            views: 1,
+            since: self.work,
+            ..State::default()
+        };
         (self.states, self.depth) = (vec![root], 0);
         self.restore();
         path.iter().try_for_each(|&decision| self.decide(decision))
@@ -78,6 +87,9 @@ impl<'a> Replay<'a> {
     fn decide(&mut self, Decision { literal, taken }: Decision) -> Result<()> {
         self.claim.require_literal(literal)?;
         let state = &mut self.states[self.depth];
+        if let Some(conflicts) = &mut state.conflicts {
+            conflicts.decide(Decision { literal, taken });
+        }
         if taken {
             for (view, live) in self.views[state.views - 1].iter_mut().zip(&mut state.live) {
                 view.restrict(self.claim, live, literal);
@@ -120,12 +132,8 @@ impl<'a> Replay<'a> {
             let views = [0, 1].map(|class| {
                 View::new(self.claim, self.views[state.views - 1][class].list(&state.live[class]))
             });
-            *state = State {
-                live: views.each_ref().map(View::all),
-                views: state.views + 1,
-                since: self.work,
-                ..*state
-            };
+            (state.live, state.views, state.since) =
+                (views.each_ref().map(View::all), state.views + 1, self.work);
             self.views.push(views);
         }
     }
@@ -221,6 +229,13 @@ impl Visitor for Replay<'_> {
             self.states.push(State::default());
         }
         let [saved, state] = &mut self.states[self.depth - 1..=self.depth] else { unreachable!() };
+        if decision.taken
+            && let Some(conflicts) = &mut saved.conflicts
+        {
+            // Once here, rather than in each branch.
+            conflicts.update();
+        }
+        state.conflicts.clone_from(&saved.conflicts);
         state.live.clone_from(&saved.live);
         (state.views, state.bans, state.since) = (saved.views, saved.bans, saved.since);
         self.decide(decision)
@@ -228,14 +243,65 @@ impl Visitor for Replay<'_> {
 
     #[inline(always)]
     fn second_branch(&mut self, decision: Decision) -> Result<()> {
+        self.states[self.depth].conflicts = None;
         self.depth -= 1;
         self.restore();
         self.narrow();
         self.decide(decision)
     }
 
-    fn conflicts(&mut self) -> Result<()> {
-        Err(Error::rejected("unknown step"))
+    #[inline(always)]
+    fn conflicts(&mut self, need: u64) -> Result<()> {
+        let (claim, state) = (self.claim, &self.states[self.depth]);
+        let rows = self.views[state.views - 1][1].list(&state.live[1]);
+        if claim.tolerance != Tolerance::NONE
+            || rows.len() > MOST_ROWS
+            || need.saturating_sub(1) > claim.bound
+        {
+            return Err(Error::rejected("conflicts cannot be tracked where the proof says"));
+        }
+        let (mut negatives, weight) = (claim.table.rows_of(Class(0)).ones().collect_vec(), self.weight(1));
+        // For each literal asked about, the weight that it leaves, unless it is banned.
+        let mut leaves = FxHashMap::default();
+        for side in &claim.sides {
+            claim.control.proceed()?;
+            for own in negatives.iter().map(|&row| side.own(row)).sorted_unstable().dedup() {
+                if own < self.first_banned[side.chain(own)] {
+                    leaves.insert(own, self.weight_with(1, own));
+                }
+            }
+            // A clause with a literal that is true on all live rows gives no conflict among them.
+            if side.literals.clone().any(|literal| leaves.get(&literal) == Some(&weight)) {
+                negatives.retain(|&row| leaves.get(&side.own(row)) != Some(&weight));
+            }
+        }
+        let numbers = leaves
+            .iter()
+            .filter(|&(_, &left)| left >= need)
+            .map(|(&literal, _)| literal)
+            .sorted_unstable()
+            .collect_vec();
+        let (mut clauses, mut excluded) = (vec![Vec::new(); negatives.len()], Vec::new());
+        for (at, &literal) in numbers.iter().enumerate() {
+            claim.control.proceed()?;
+            let side = claim.side(literal);
+            excluded.push(rows.iter().positions(|&row| side.excludes(literal, row)).collect());
+            negatives
+                .iter()
+                .positions(|&row| side.own(row) == literal)
+                .for_each(|clause| clauses[clause].push(at));
+        }
+        self.states[self.depth].conflicts = Some(Conflicts::new(claim, rows, numbers, excluded, clauses));
+        self.sort()
+    }
+
+    #[inline(always)]
+    fn sort(&mut self) -> Result<()> {
+        let conflicts = self.states[self.depth].conflicts.as_mut();
+        let conflicts =
+            conflicts.ok_or_else(|| Error::rejected("the proof sorts rows before it tracks conflicts"))?;
+        *conflicts = conflicts.sorted(self.claim);
+        self.claim.control.proceed()
     }
 
     #[inline(always)]
@@ -244,7 +310,13 @@ impl Visitor for Replay<'_> {
             Leaf::Later => true,
             Leaf::Light => self.light(),
             Leaf::Errors => self.too_many_errors()?,
-            Leaf::Colours => false,
+            Leaf::Colours => {
+                self.spend(100)?;
+                match &mut self.states[self.depth].conflicts {
+                    Some(conflicts) => conflicts.colours_within(self.claim.bound),
+                    None => false,
+                }
+            }
             Leaf::Repeated { literal } => self.repeated(literal)?,
             Leaf::Stuck { row } => self.spend(self.claim.sides.len()).map(|()| self.stuck(row))?,
         };

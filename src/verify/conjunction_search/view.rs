@@ -13,7 +13,12 @@ pub fn and(a: &Block, b: &Block) -> Block {
 }
 
 #[inline(always)]
-fn count(block: Block) -> u64 {
+pub fn holds(set: &[Block], at: usize) -> bool {
+    set.as_flattened()[at / 64] >> (at % 64) & 1 == 1
+}
+
+#[inline(always)]
+pub fn count(block: Block) -> u64 {
     block.iter().map(|word| u64::from(word.count_ones())).sum()
 }
 
@@ -55,8 +60,7 @@ impl View {
 
     /// The rows of `set`.
     pub fn list(&self, set: &[Block]) -> Vec<usize> {
-        let held = |at: &usize| set.as_flattened()[at / 64] >> (at % 64) & 1 == 1;
-        (0..self.rows.len()).filter(held).map(|at| self.rows[at]).collect()
+        (0..self.rows.len()).filter(|&at| holds(set, at)).map(|at| self.rows[at]).collect()
     }
 
     /// Where the rows on which `literal` is true start in the cache.
@@ -75,11 +79,7 @@ impl View {
         }
         self.starts[literal] = self.cache.len() as u32 + 1;
         let side = claim.side(literal);
-        if side.nested {
-            self.cache.extend(blocks(&self.rows, |row| side.own(row) > literal));
-        } else {
-            self.cache.extend(blocks(&self.rows, |row| side.own(row) != literal));
-        }
+        self.cache.extend(blocks(&self.rows, |row| !side.excludes(literal, row)));
     }
 
     /// Removes from `set` the rows on which `literal` is false.
