@@ -5,6 +5,7 @@ pub mod formats;
 pub mod model;
 pub mod problem;
 pub mod reductions;
+pub mod regress;
 pub mod sat;
 pub mod search;
 pub mod solve;

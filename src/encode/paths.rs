@@ -128,7 +128,10 @@ impl<'a> Paths<'a> {
 
     /// Fails if the clauses of all the triples would not fit the run's memory.
     pub fn room_for_all_triples(&self, control: &Control) -> Result<()> {
-        Formula::require_room(self.walkers.len().saturating_pow(3).saturating_mul(5 * self.features.len()), control)
+        Formula::require_room(
+            self.walkers.len().saturating_pow(3).saturating_mul(5 * self.features.len()),
+            control,
+        )
     }
 
     /// All the triples, for a formula that stands alone.

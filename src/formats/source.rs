@@ -3,7 +3,7 @@
 use std::{
     fs::File,
     io::{self, BufWriter, Read, Write},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use crate::model::{Control, Error, Result, limits};
@@ -43,8 +43,7 @@ impl Source {
     /// Contents that are already in memory; `name` gives the extension.
     pub fn new(name: &str, bytes: impl Into<Vec<u8>>) -> Self {
         let path = Path::new(name);
-        let plain =
-            if Self::is_compression(&extension(path)) { &path.with_extension("") } else { path };
+        let plain = if Self::is_compression(&extension(path)) { &path.with_extension("") } else { path };
         Self { name: name.into(), extension: extension(plain), bytes: bytes.into() }
     }
 
@@ -79,15 +78,57 @@ impl Source {
 /// Bytes read between two looks at the clock.
 const PIECE: u64 = 4 << 20;
 
-/// Writes `path` by way of a temporary file, so that a failure leaves what was there before.
+/// A file that appears under its name only when it is kept, so that a failure leaves what was there before.
+pub struct Draft {
+    path: PathBuf,
+    /// A device or a pipe cannot be replaced, so it has no temporary file and is written in place.
+    temporary: Option<tempfile::NamedTempFile>,
+}
+
+impl Draft {
+    /// Starts a file that is to become `path`. A link stays a link.
+    pub fn new(path: &Path) -> Result<Self> {
+        let start = || {
+            let existing = path.metadata().ok();
+            if existing.as_ref().is_some_and(|file| file.is_dir()) {
+                return Err(io::ErrorKind::IsADirectory.into());
+            }
+            if existing.as_ref().is_some_and(|file| !file.is_file()) {
+                return Ok(Self { path: path.into(), temporary: None });
+            }
+            let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+            let folder = path.parent().unwrap_or(&path);
+            let temporary = tempfile::Builder::new()
+                .prefix(".partial-")
+                .make_in(folder, |name| File::create_new(name))?;
+            existing
+                .into_iter()
+                .try_for_each(|old| temporary.as_file().set_permissions(old.permissions()))?;
+            Ok(Self { path, temporary: Some(temporary) })
+        };
+        start().map_err(Error::io(path))
+    }
+
+    /// A handle to write to.
+    pub fn file(&self) -> Result<File> {
+        let file = self.temporary.as_ref().map(|temporary| temporary.as_file().try_clone());
+        file.unwrap_or_else(|| File::options().write(true).open(&self.path)).map_err(Error::io(&self.path))
+    }
+
+    /// Gives the file its name.
+    pub fn keep(self) -> Result<()> {
+        let kept = self.temporary.map(|temporary| temporary.persist(&self.path)).transpose();
+        kept.map(drop).map_err(|error| Error::io(&self.path)(error.error))
+    }
+}
+
+/// Writes `path` whole or not at all.
 pub fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let draft = tempfile::Builder::new().prefix(".partial-").make_in(folder, |name| File::create_new(name));
-    let mut out = BufWriter::new(draft.map_err(Error::io(path))?);
-    write(&mut out).map_err(|error| match error {
+    let draft = Draft::new(path)?;
+    let mut out = BufWriter::with_capacity(1 << 16, draft.file()?);
+    write(&mut out).and_then(|()| Ok(out.flush()?)).map_err(|error| match error {
         Error::Io { source, .. } => Error::io(path)(source),
         other => other,
     })?;
-    let draft = out.into_inner().map_err(|error| Error::io(path)(error.into_error()))?;
-    draft.persist(path).map(drop).map_err(|error| Error::io(path)(error.error))
+    draft.keep()
 }

@@ -73,3 +73,8 @@ pub enum Decision {
     Unknown,
 }
 
+/// A literal for each of `variables` variables: as in `model`, which is in order, or else false.
+pub fn whole_model(model: &[Lit], variables: u32) -> impl Iterator<Item = Lit> {
+    let mut given = model.iter().copied().peekable();
+    (0..variables).map(move |var| given.next_if(|lit| lit.vidx32() == var).unwrap_or(Lit::negative(var)))
+}

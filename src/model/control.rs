@@ -40,13 +40,13 @@ pub struct Control {
 }
 
 impl Default for Control {
-    /// No time limit, all cores and 4 GiB.
+    /// No time limit, all cores and 2 GiB.
     fn default() -> Self {
         Self {
             flags: vec![Arc::default()],
             deadline: None,
             threads: std::thread::available_parallelism().map_or(1, usize::from),
-            memory: usize::try_from(4u64 << 30).unwrap_or(usize::MAX),
+            memory: 2 << 30,
             watcher: None,
         }
     }

@@ -17,7 +17,7 @@ mod table;
 mod tree;
 mod value;
 
-pub use cnf::{Cnf, Decision, Lit, Var};
+pub use cnf::{Cnf, Decision, Lit, Var, whole_model};
 pub use column::{Column, ColumnId, ColumnKind, Cut, Literal, Test, rows_where};
 pub use conjunction::{Conjunction, Coverage, Tolerance};
 pub use control::{Control, Found, Progress};

@@ -66,6 +66,11 @@ impl Tree {
 }
 
 impl NamedTree {
+    /// Whether it tests a column of this name, in any letter case.
+    pub fn tests_feature(&self, name: &str) -> bool {
+        self.tests().any(|test| test.feature.eq_ignore_ascii_case(name))
+    }
+
     /// Its distinct labels, each as first spelled.
     pub fn classes(&self) -> Vec<String> {
         let labels = itertools::Itertools::unique(self.nodes().iter().filter_map(|node| node.label()));
@@ -90,13 +95,7 @@ impl NamedTree {
             })?;
             condition.bind(id, table.column(id))
         };
-        let mut literals = self
-            .nodes()
-            .iter()
-            .filter_map(|node| node.test())
-            .map(literal)
-            .collect::<Result<Vec<_>>>()?
-            .into_iter();
+        let mut literals = self.tests().map(literal).collect::<Result<Vec<_>>>()?.into_iter();
         let known: FxHashMap<String, Class> =
             classes.iter().map(|name| canonical(name)).zip((0..).map(Class)).collect();
         let class =

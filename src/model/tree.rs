@@ -128,6 +128,11 @@ impl<T, L> Tree<T, L> {
         &self.nodes
     }
 
+    /// Its tests, in preorder.
+    pub fn tests(&self) -> impl Iterator<Item = &T> {
+        self.nodes.iter().filter_map(Node::test)
+    }
+
     /// The tree's size.
     pub fn leaves(&self) -> u64 {
         self.nodes.len().div_ceil(2) as u64

@@ -9,7 +9,9 @@ pub fn cover(graph: &Graph, at_most: Option<u64>, prover: &mut dyn Prover) -> Re
     let mut cover = found.best.ok_or_else(|| Error::rejected("there is no cover"))?;
     cover.sort_unstable();
     cover.dedup();
-    if cover.last().is_some_and(|last| last.index() >= graph.vertices()) || graph.uncovered_edge(&cover).is_some() {
+    if cover.last().is_some_and(|last| last.index() >= graph.vertices())
+        || graph.uncovered_edge(&cover).is_some()
+    {
         return Err(Error::rejected("the cover misses an edge, or holds a vertex that is not in the graph"));
     }
     let (size, lower) = (cover.len() as u64, found.bound);
@@ -21,5 +23,11 @@ pub fn cover(graph: &Graph, at_most: Option<u64>, prover: &mut dyn Prover) -> Re
         _ => Status::Limit,
     };
     let witness = (status != Status::Infeasible).then_some(cover);
-    Ok(Outcome { status, value: witness.as_ref().map(|_| size), lower: Some(lower), upper: Some(size), witness })
+    Ok(Outcome {
+        status,
+        value: witness.as_ref().map(|_| size),
+        lower: Some(lower),
+        upper: Some(size),
+        witness,
+    })
 }

@@ -5,7 +5,8 @@ use rustc_hash::FxHashMap;
 
 use super::{TreeOptions, TreeProblem};
 use crate::model::{
-    Class, Column, Condition, Error, NamedTree, Number, Op, Result, RowSet, Table, Tree, Value, canonical, show_fraction,
+    Class, Column, Condition, Error, NamedTree, Number, Op, Result, RowSet, Table, Tree, Value, canonical,
+    show_fraction,
 };
 
 /// A tree over codes, with a column for each feature that it tests.
@@ -25,17 +26,20 @@ pub struct Domain {
 impl Domain {
     /// The domain of `tree`. Refuses a feature that is tested both against thresholds and for equality.
     pub fn new(tree: &NamedTree) -> Result<Self> {
-        let conditions = || tree.nodes().iter().filter_map(|node| node.test());
-        let by_feature = conditions().into_group_map_by(|condition| condition.feature.as_str());
+        let by_feature = tree.tests().into_group_map_by(|condition| condition.feature.as_str());
         let (mut columns, mut named_values) = (Vec::new(), FxHashMap::default());
-        for name in conditions().map(|condition| condition.feature.as_str()).unique() {
+        for name in tree.tests().map(|condition| condition.feature.as_str()).unique() {
             let tests = &by_feature[name];
             let threshold = |test: &&Condition| match (test.op, &test.value) {
                 (Op::AtMost | Op::Above, Value::Number(number)) => Some(number.clone()),
                 _ => None,
             };
             let mut thresholds: Vec<Number> = tests.iter().filter_map(threshold).collect();
-            let values = tests.iter().map(|test| test.value.clone()).unique_by(|value| canonical(&value.to_string())).collect_vec();
+            let values = tests
+                .iter()
+                .map(|test| test.value.clone())
+                .unique_by(|value| canonical(&value.to_string()))
+                .collect_vec();
             let mut words = values.iter().map(Value::to_string).collect_vec();
             columns.push(if thresholds.len() == tests.len() {
                 thresholds = thresholds.into_iter().sorted().dedup().collect();
@@ -64,14 +68,23 @@ impl Domain {
     /// The problem of finding a tree smaller than the domain's own that agrees with it on `inputs`.
     pub fn sample(&self, inputs: &[Vec<u32>]) -> Result<TreeProblem> {
         let columns = self.table.columns();
-        let valid = |input: &Vec<u32>| input.len() == columns.len() && input.iter().zip(columns.iter()).all(|(&code, c)| (code as usize) < c.values().len());
+        let valid = |input: &Vec<u32>| {
+            input.len() == columns.len()
+                && input.iter().zip(columns.iter()).all(|(&code, c)| (code as usize) < c.values().len())
+        };
         if !inputs.iter().all(valid) {
             return Err(Error::rejected("an input is not one of the tree's"));
         }
-        let columns = columns.iter().enumerate().map(|(at, column)| column.recoded(inputs.iter().map(|input| input[at]).collect()));
+        let columns = columns
+            .iter()
+            .enumerate()
+            .map(|(at, column)| column.recoded(inputs.iter().map(|input| input[at]).collect()));
         let labels = inputs.iter().map(|input| Self::label(&self.tree, input)).collect();
         let table = Table::new(columns.collect_vec(), self.table.classes().to_vec(), labels)?;
-        TreeProblem::new(&table, &TreeOptions { max_leaves: Some((self.tree.leaves() - 1).max(1)), ..TreeOptions::default() })
+        TreeProblem::new(
+            &table,
+            &TreeOptions { max_leaves: Some((self.tree.leaves() - 1).max(1)), ..TreeOptions::default() },
+        )
     }
 
     /// `tree` in the original's own thresholds and values, unless it tests a value that is not named.
@@ -81,7 +94,9 @@ impl Domain {
             let named = self.named_values[&condition.feature].iter();
             let value = match (condition.op, &condition.value) {
                 (Op::AtMost, Value::Number(middle)) => {
-                    let below = named.filter_map(|value| if let Value::Number(n) = value { Some(n) } else { None }).filter(|&n| n <= middle);
+                    let below = named
+                        .filter_map(|value| if let Value::Number(n) = value { Some(n) } else { None })
+                        .filter(|&n| n <= middle);
                     below.max().cloned().map(Value::Number)
                 }
                 (_, Value::Word(word)) => named.into_iter().find(|value| value.to_string() == *word).cloned(),

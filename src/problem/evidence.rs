@@ -36,9 +36,19 @@ impl ProofFile {
 #[allow(missing_docs, reason = "the fields are those of the call")]
 pub enum Step {
     Trees(TreeEvidence),
-    SmallerTree { inputs: Vec<Vec<u32>>, evidence: TreeEvidence, equivalent: Option<Tree> },
-    Cover { cover: Vec<Vertex>, bound: Option<Bound> },
-    Conjunction { best: Option<Conjunction>, bound: Option<Bound> },
+    SmallerTree {
+        inputs: Vec<Vec<u32>>,
+        evidence: TreeEvidence,
+        equivalent: Option<Tree>,
+    },
+    Cover {
+        cover: Vec<Vertex>,
+        bound: Option<Bound>,
+    },
+    Conjunction {
+        best: Option<Conjunction>,
+        bound: Option<Bound>,
+    },
     /// The true variables of a model, from 0.
     Satisfiable(Vec<u32>),
     /// An LRAT refutation.

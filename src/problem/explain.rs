@@ -7,8 +7,8 @@ use super::Prover;
 use crate::{
     formats::query,
     model::{
-        Amount, Class, Column, ColumnKind, Conjunction, Coverage, Cut, Error, Literal, Outcome, Result, RowSet, Status,
-        Table, Test, Tolerance, canonical,
+        Amount, Class, Column, ColumnKind, Conjunction, Coverage, Cut, Error, Literal, Outcome, Result,
+        RowSet, Status, Table, Test, Tolerance, canonical,
     },
 };
 
@@ -67,10 +67,17 @@ impl ExplainProblem {
         for at in alphabet_columns(table, &options.alphabet)? {
             allowed[at] = true;
         }
-        let positive = query.map_or_else(|| labelled(table, options.positive.as_deref()), |query| Ok(query.rows))?;
+        let positive =
+            query.map_or_else(|| labelled(table, options.positive.as_deref()), |query| Ok(query.rows))?;
         let labels = (0..table.rows()).map(|row| Class(positive[row].into())).collect();
         let columns = if allowed.contains(&false) {
-            table.columns().iter().zip(allowed).filter(|column| column.1).map(|column| column.0.clone()).collect()
+            table
+                .columns()
+                .iter()
+                .zip(allowed)
+                .filter(|column| column.1)
+                .map(|column| column.0.clone())
+                .collect()
         } else {
             table.columns().clone()
         };
@@ -83,7 +90,8 @@ impl ExplainProblem {
             (Ok(allowed), Ok(of)) => Tolerance::Share { allowed, of },
             _ => return Err(Error::TooLarge("--epsilon has more than 19 digits".into())),
         };
-        let target = options.mu.as_ref().map(|mu| mu.share("--mu").map(|_| mu.ceil_of(total).max(1))).transpose()?;
+        let target =
+            options.mu.as_ref().map(|mu| mu.share("--mu").map(|_| mu.ceil_of(total).max(1))).transpose()?;
         Ok(Self { table, tolerance, target })
     }
 
@@ -105,10 +113,15 @@ impl ExplainProblem {
             return Err(Error::rejected("the conjunction makes a test that the table does not allow"));
         }
         let coverage = best.as_ref().map(|best| best.coverage(&self.table)).unwrap_or_default();
-        let value = self.tolerance.value(coverage).ok_or_else(|| Error::rejected("the conjunction makes more errors than allowed"))?;
+        let value = self
+            .tolerance
+            .value(coverage)
+            .ok_or_else(|| Error::rejected("the conjunction makes more errors than allowed"))?;
         let upper = bound.min(self.obvious_bound());
         let status = match self.target {
-            _ if value > upper => return Err(Error::Internal("a conjunction was found that a bound rules out".into())),
+            _ if value > upper => {
+                return Err(Error::Internal("a conjunction was found that a bound rules out".into()));
+            }
             Some(target) if value >= target => Status::Feasible,
             Some(target) if upper < target => Status::Infeasible,
             None if value == upper => Status::Optimal,
@@ -117,7 +130,13 @@ impl ExplainProblem {
         let shown = status != Status::Infeasible;
         let witness = best.filter(|_| shown && value > 0).map(|best| tidy(&self.table, &best));
         let coverage = witness.as_ref().map_or_else(Coverage::default, |_| coverage);
-        let outcome = Outcome { status, value: shown.then_some(value), lower: Some(value), upper: Some(upper), witness };
+        let outcome = Outcome {
+            status,
+            value: shown.then_some(value),
+            lower: Some(value),
+            upper: Some(upper),
+            witness,
+        };
         Ok(ExplainAnswer { problem: self, outcome, coverage })
     }
 }
@@ -133,12 +152,16 @@ pub fn explain(table: &Table, options: &ExplainOptions, prover: &mut dyn Prover)
 fn alphabet_columns(table: &Table, mut items: &[String]) -> Result<Vec<usize>> {
     let find = |name: &str| {
         let names = || table.columns().iter().map(Column::name);
-        names().position(|own| own == name).or_else(|| names().positions(|own| own.eq_ignore_ascii_case(name)).exactly_one().ok())
+        names()
+            .position(|own| own == name)
+            .or_else(|| names().positions(|own| own.eq_ignore_ascii_case(name)).exactly_one().ok())
     };
     let mut found = Vec::new();
     while let Some(first) = items.first() {
         let named = (1..=items.len()).find_map(|count| Some((find(items[..count].join(",").trim())?, count)));
-        let (at, count) = named.ok_or_else(|| Error::invalid(format!("--alphabet names {first:?}, which is not a feature of the table")))?;
+        let (at, count) = named.ok_or_else(|| {
+            Error::invalid(format!("--alphabet names {first:?}, which is not a feature of the table"))
+        })?;
         found.push(at);
         items = &items[count..];
     }
@@ -150,7 +173,9 @@ fn labelled(table: &Table, positive: Option<&str>) -> Result<RowSet> {
     let (wanted, classes) = (canonical(positive.unwrap_or("1")), table.classes());
     match classes.iter().position(|class| canonical(class) == wanted) {
         Some(class) => Ok(table.rows_of(Class(class as u32))),
-        None if wanted == "1" && classes.iter().all(|class| canonical(class) == "0") => Ok(RowSet::with_capacity(table.rows())),
+        None if wanted == "1" && classes.iter().all(|class| canonical(class) == "0") => {
+            Ok(RowSet::with_capacity(table.rows()))
+        }
         None => Err(Error::invalid(format!(
             "no row has the label {:?}; name one with --positive: {}",
             positive.unwrap_or("1"),
@@ -165,7 +190,9 @@ fn tidy(table: &Table, conjunction: &Conjunction) -> Conjunction {
     let plain = |&literal: &Literal| {
         let column = table.column(literal.test.column);
         match rows.ones().map(|row| column.code(row)).all_equal_value() {
-            Ok(code) if column.kind() != ColumnKind::Numeric => Literal { test: Test { cut: Cut::Is(code), ..literal.test }, answer: true },
+            Ok(code) if column.kind() != ColumnKind::Numeric => {
+                Literal { test: Test { cut: Cut::Is(code), ..literal.test }, answer: true }
+            }
             _ => literal,
         }
     };

@@ -58,12 +58,21 @@ impl GapConjunctionAnswer {
 }
 
 /// Solves or checks the gap for a CSP on bits.
-pub fn gap_conjunction(csp: &Csp, options: &GapConjunctionOptions, prover: &mut dyn Prover) -> Result<GapConjunctionAnswer> {
+pub fn gap_conjunction(
+    csp: &Csp,
+    options: &GapConjunctionOptions,
+    prover: &mut dyn Prover,
+) -> Result<GapConjunctionAnswer> {
     if csp.predicate.symbols() != 2 {
-        return Err(Error::invalid("the gap is certified for CSPs on bits; for others, explain the reduced table"));
+        return Err(Error::invalid(
+            "the gap is certified for CSPs on bits; for others, explain the reduced table",
+        ));
     }
     let table = table(csp, options.seed)?;
-    let problem = ExplainProblem::new(&table, &ExplainOptions { epsilon: options.epsilon.clone(), ..ExplainOptions::default() })?;
+    let problem = ExplainProblem::new(
+        &table,
+        &ExplainOptions { epsilon: options.epsilon.clone(), ..ExplainOptions::default() },
+    )?;
     let mu_rows = match &options.mu {
         Some(mu) => mu.share("--mu").map(|_| mu.ceil_of(table.total_weight()))?,
         None => mu_rows(csp, options.confidence.share("--confidence")?),
@@ -91,7 +100,8 @@ pub fn gap_conjunction(csp: &Csp, options: &GapConjunctionOptions, prover: &mut 
         explanation = problem.conclude(planted, found.bound)?;
     }
     let reaches = |rows: Option<u64>| rows >= Some(mu_rows);
-    let explainable = Some(reaches(explanation.outcome.lower)).filter(|&sure| sure == reaches(explanation.outcome.upper));
+    let explainable =
+        Some(reaches(explanation.outcome.lower)).filter(|&sure| sure == reaches(explanation.outcome.upper));
     let gap_open = gap_is_open(table.columns().len(), mu_rows, options.epsilon.floor_of(mu_rows));
     Ok(GapConjunctionAnswer { explainable, satisfiable, mu_rows, gap_open, witness_rows, explanation })
 }

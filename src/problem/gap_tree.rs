@@ -111,7 +111,8 @@ impl GapSide {
 
     /// Whether nothing was cut short.
     pub fn finished(&self) -> bool {
-        let settled = self.verdict != Verdict::Unknown && (self.verdict == Verdict::Yes) == self.theorem_tree.is_some();
+        let settled =
+            self.verdict != Verdict::Unknown && (self.verdict == Verdict::Yes) == self.theorem_tree.is_some();
         settled && self.status() != Status::Limit
     }
 }
@@ -167,7 +168,11 @@ fn side(
     let whole = options.xor == 1 || !exact && function.bits() * options.xor as usize <= SMALL_XOR_BITS;
     let solved = solved.map(Ok).unwrap_or_else(|| {
         let table = xor::table(&function.hard_distribution()?, if whole { options.xor } else { 1 })?;
-        tree(&table, &TreeOptions { epsilon: whole.then(|| options.epsilon.clone()), ..TreeOptions::default() }, prover)
+        tree(
+            &table,
+            &TreeOptions { epsilon: whole.then(|| options.epsilon.clone()), ..TreeOptions::default() },
+            prover,
+        )
     })?;
     // Theorem 6: without error, the optimum of an XOR is the product of the optima.
     let power = |leaves: u64| Pow::pow(BigInt::from(leaves), if whole { 1 } else { options.xor });
@@ -183,11 +188,14 @@ fn side(
         let tree = function.cover_tree(vertices);
         match prover.decide("miter", &miter::is_edge(graph, ell as u32, &tree))? {
             Decision::Unsatisfiable => theorem_tree = Some(tree.leaves()),
-            Decision::Satisfiable(_) => return Err(Error::Internal("Theorem 5's tree is not ℓ-IsEdge".into())),
+            Decision::Satisfiable(_) => {
+                return Err(Error::Internal("Theorem 5's tree is not ℓ-IsEdge".into()));
+            }
             Decision::Unknown => {}
         }
     }
-    let against_yes = theorem_tree.is_some_and(|leaves| BigInt::from(leaves) > gap.yes_bound_of_one(ell) || lower > gap.yes_bound(ell));
+    let against_yes = theorem_tree
+        .is_some_and(|leaves| BigInt::from(leaves) > gap.yes_bound_of_one(ell) || lower > gap.yes_bound(ell));
     let against_no = verdict == Verdict::No && upper.as_ref().is_some_and(|upper| *upper < gap.no_bound(ell));
     if against_yes || against_no {
         return Err(Error::Internal("the tree's size contradicts the reduction's bound".into()));

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ExplainAnswer, ExplainOptions, GapConjunctionAnswer, GapConjunctionOptions, GapSide, GapTreeAnswer, GapTreeOptions,
-    MinimizeAnswer, Prover, TreeAnswer, TreeOptions,
+    ExplainAnswer, ExplainOptions, GapConjunctionAnswer, GapConjunctionOptions, GapSide, GapTreeAnswer,
+    GapTreeOptions, MinimizeAnswer, Prover, TreeAnswer, TreeOptions,
 };
 use crate::{
     formats::{
@@ -13,7 +13,7 @@ use crate::{
         table::{self, TableOptions},
         tree_json,
     },
-    model::{Amount, Control, Csp, Error, NamedTree, Outcome, Result, Status, Table, Vertex},
+    model::{Amount, Cnf, Control, Csp, Decision, Error, NamedTree, Outcome, Result, Status, Table, Vertex},
 };
 
 /// A question about one input file (`minimize` may take a table as a second).
@@ -27,6 +27,7 @@ pub enum Job {
     Explain { read: TableOptions, options: ExplainOptions },
     GapTree { read: GraphOptions, options: GapTreeOptions },
     GapConjunction { predicate: String, options: GapConjunctionOptions },
+    Check,
 }
 
 /// The input of a [`Job`], once it is read.
@@ -37,6 +38,7 @@ pub enum Input {
     Tree(NamedTree, Option<Table>),
     Graph(GraphFile),
     Csp(Csp),
+    Cnf(Cnf),
 }
 
 /// The answer to a [`Job`].
@@ -49,6 +51,7 @@ pub enum Report {
     Explain(ExplainAnswer),
     GapTree(GraphFile, GapTreeAnswer),
     GapConjunction(GapConjunctionAnswer),
+    Check(Decision),
 }
 
 impl Job {
@@ -57,19 +60,27 @@ impl Job {
         let source = |at: usize| sources.get(at).ok_or_else(|| Error::invalid("an input is missing"));
         let first = source(0)?;
         Ok(match self {
-            Self::Explain { read, options } if options.query.is_some() => Input::Table(table::read_features(first, read, control)?),
-            Self::Tree { read, .. } | Self::Explain { read, .. } => Input::Table(table::read(first, read, control)?),
-            Self::Cover { read, .. } | Self::GapTree { read, .. } => Input::Graph(graph::read(first, read, control)?),
+            Self::Explain { read, options } if options.query.is_some() => {
+                Input::Table(table::read_features(first, read, control)?)
+            }
+            Self::Tree { read, .. } | Self::Explain { read, .. } => {
+                Input::Table(table::read(first, read, control)?)
+            }
+            Self::Cover { read, .. } | Self::GapTree { read, .. } => {
+                Input::Graph(graph::read(first, read, control)?)
+            }
+            Self::Check => Input::Cnf(dimacs::read_cnf(first)?.warn(first)),
             Self::Minimize { on, .. } => {
                 let tree = tree_json::read(first)?;
                 let table = on.as_ref().map(|read| rows_for(&tree, source(1)?, read, control)).transpose()?;
                 Input::Tree(tree, table)
             }
             Self::GapConjunction { predicate, .. } => {
-                let file = dimacs::read_cnf(first)?;
-                file.warnings.iter().for_each(|fault| log::warn!("{}", first.fault(fault.line, &fault.message)));
-                let fault = |clause: Option<usize>, why| first.fault(clause.map(|at| dimacs::clause_line(first, at)), why);
-                Input::Csp(Csp::from_cnf(&file.cnf, predicate, fault)?)
+                let cnf = dimacs::read_cnf(first)?.warn(first);
+                let fault = |clause: Option<usize>, why| {
+                    first.fault(clause.map(|at| dimacs::clause_line(first, at)), why)
+                };
+                Input::Csp(Csp::from_cnf(&cnf, predicate, fault)?)
             }
         })
     }
@@ -77,13 +88,28 @@ impl Job {
     /// Solves or checks the job on what [`Job::read`] gave.
     pub fn answer(&self, input: &Input, prover: &mut dyn Prover) -> Result<Report> {
         Ok(match (self, input) {
-            (Self::Tree { options, .. }, Input::Table(table)) => Report::Tree(super::tree(table, options, prover)?),
-            (Self::Explain { options, .. }, Input::Table(table)) => Report::Explain(super::explain(table, options, prover)?),
-            (Self::Minimize { .. }, Input::Tree(tree, None)) => Report::Minimize(super::minimize(tree, prover)?),
-            (Self::Minimize { epsilon, .. }, Input::Tree(tree, Some(table))) => Report::Minimize(super::minimize_on(tree, table, epsilon, prover)?),
-            (Self::Cover { at_most, .. }, Input::Graph(file)) => Report::Cover(file.clone(), *at_most, super::cover(&file.graph, *at_most, prover)?),
-            (Self::GapTree { options, .. }, Input::Graph(file)) => Report::GapTree(file.clone(), super::gap_tree(&file.graph, options, prover)?),
-            (Self::GapConjunction { options, .. }, Input::Csp(csp)) => Report::GapConjunction(super::gap_conjunction(csp, options, prover)?),
+            (Self::Tree { options, .. }, Input::Table(table)) => {
+                Report::Tree(super::tree(table, options, prover)?)
+            }
+            (Self::Explain { options, .. }, Input::Table(table)) => {
+                Report::Explain(super::explain(table, options, prover)?)
+            }
+            (Self::Minimize { .. }, Input::Tree(tree, None)) => {
+                Report::Minimize(super::minimize(tree, prover)?)
+            }
+            (Self::Minimize { epsilon, .. }, Input::Tree(tree, Some(table))) => {
+                Report::Minimize(super::minimize_on(tree, table, epsilon, prover)?)
+            }
+            (Self::Cover { at_most, .. }, Input::Graph(file)) => {
+                Report::Cover(file.clone(), *at_most, super::cover(&file.graph, *at_most, prover)?)
+            }
+            (Self::GapTree { options, .. }, Input::Graph(file)) => {
+                Report::GapTree(file.clone(), super::gap_tree(&file.graph, options, prover)?)
+            }
+            (Self::GapConjunction { options, .. }, Input::Csp(csp)) => {
+                Report::GapConjunction(super::gap_conjunction(csp, options, prover)?)
+            }
+            (Self::Check, Input::Cnf(cnf)) => Report::Check(prover.decide("formula", cnf)?),
             _ => return Err(Error::invalid("the input is not of the kind that this job reads")),
         })
     }
@@ -97,9 +123,10 @@ impl Job {
 /// The table for `minimize --on`. Its last column is a label, to be left out, unless the tree tests it.
 fn rows_for(tree: &NamedTree, source: &Source, read: &TableOptions, control: &Control) -> Result<Table> {
     let table = table::read_features(source, read, control)?;
-    let tested = |name: &str| tree.nodes().iter().filter_map(|node| node.test()).any(|test| test.feature.eq_ignore_ascii_case(name));
     match table.columns().split_last() {
-        Some((last, rest)) if read.label.is_none() && !tested(last.name()) => table.relabelled(rest, table.classes().to_vec(), table.labels().to_vec()),
+        Some((last, rest)) if read.label.is_none() && !tree.tests_feature(last.name()) => {
+            table.relabelled(rest, table.classes().to_vec(), table.labels().to_vec())
+        }
         _ => Ok(table),
     }
 }
@@ -110,10 +137,17 @@ impl Input {
         match self {
             Self::Table(table) => table::describe(table),
             Self::Tree(tree, table) => {
-                let on = table.as_ref().map(|table| format!("; on {}", table::describe(table))).unwrap_or_default();
+                let on = table
+                    .as_ref()
+                    .map(|table| format!("; on {}", table::describe(table)))
+                    .unwrap_or_default();
                 format!("a tree of {}, depth {}{on}", counted(tree.leaves(), "leaf", "leaves"), tree.depth())
             }
-            Self::Graph(file) => std::iter::once(file.describe()).chain(file.notes.iter().cloned()).collect::<Vec<_>>().join("; "),
+            Self::Graph(file) => std::iter::once(file.describe())
+                .chain(file.notes.iter().cloned())
+                .collect::<Vec<_>>()
+                .join("; "),
+            Self::Cnf(cnf) => dimacs::describe(cnf),
             Self::Csp(csp) => format!(
                 "{}, {} of {}",
                 counted(csp.variables, "variable", "variables"),
@@ -132,8 +166,11 @@ impl Report {
             Self::Minimize(answer) => answer.outcome.status != Status::Limit,
             Self::Cover(.., outcome) => outcome.status != Status::Limit,
             Self::Explain(answer) => answer.outcome.status != Status::Limit,
-            Self::GapTree(_, answer) => answer.cover.status != Status::Limit && answer.sides.iter().all(GapSide::finished),
+            Self::GapTree(_, answer) => {
+                answer.cover.status != Status::Limit && answer.sides.iter().all(GapSide::finished)
+            }
             Self::GapConjunction(answer) => answer.finished(),
+            Self::Check(decision) => *decision != Decision::Unknown,
         }
     }
 }

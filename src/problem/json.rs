@@ -3,15 +3,18 @@
 use num_bigint::BigInt;
 use serde_json::{Value as Json, json};
 
-use super::{ExplainAnswer, GapSide, GapTreeAnswer, Objective, Report, TreeAnswer};
+use super::{ExplainAnswer, GapSide, GapTreeAnswer, Input, Objective, Report, TreeAnswer};
 use crate::{
     formats::{graph::GraphFile, tree_json},
-    model::{Number, Outcome, Table, Vertex, show_fraction},
+    model::{Decision, Lit, Number, Outcome, Table, Vertex, show_fraction, whole_model},
 };
 
 /// A number if a double holds it exactly, else a string.
 pub fn integer_json(integer: &BigInt) -> Json {
-    u64::try_from(integer).ok().filter(|&small| small <= 1 << 53).map_or_else(|| integer.to_string().into(), Json::from)
+    u64::try_from(integer)
+        .ok()
+        .filter(|&small| small <= 1 << 53)
+        .map_or_else(|| integer.to_string().into(), Json::from)
 }
 
 /// `units` of the table's weight: a number if a double prints as exactly that, else a string such as `1/3`.
@@ -40,7 +43,9 @@ fn tree(answer: &TreeAnswer) -> Json {
     let (problem, best) = (&answer.problem, answer.outcome.witness.as_ref());
     let weight = |units| weight_json(&problem.table, units);
     let mut object = with(
-        shared(&answer.outcome, |amount| if problem.objective == Objective::Leaves { amount.into() } else { weight(amount) }),
+        shared(&answer.outcome, |amount| {
+            if problem.objective == Objective::Leaves { amount.into() } else { weight(amount) }
+        }),
         json!({
             "leaves": best.map(|best| best.leaves),
             "depth": best.map(|best| best.depth),
@@ -63,19 +68,28 @@ fn tree(answer: &TreeAnswer) -> Json {
 
 fn cover(file: &GraphFile, outcome: &Outcome<Vec<Vertex>>) -> Json {
     let mut object = shared(outcome, Json::from);
-    object["cover"] = outcome.witness.as_ref().map(|cover| cover.iter().map(|&vertex| file.name(vertex)).collect::<Json>()).into();
+    object["cover"] = outcome
+        .witness
+        .as_ref()
+        .map(|cover| cover.iter().map(|&vertex| file.name(vertex)).collect::<Json>())
+        .into();
     object
 }
 
 fn explanation(answer: &ExplainAnswer) -> Json {
     let table = &answer.problem.table;
     let conjunction = match (&answer.outcome.witness, answer.outcome.value) {
-        (Some(best), _) => best.0.iter().map(|literal| tree_json::condition_to_json(&literal.named(table))).collect(),
+        (Some(best), _) => {
+            best.0.iter().map(|literal| tree_json::condition_to_json(&literal.named(table))).collect()
+        }
         (None, Some(_)) => Json::Bool(false),
         (None, None) => Json::Null,
     };
     let errors = answer.outcome.value.map(|_| weight_json(table, answer.coverage.negative));
-    with(shared(&answer.outcome, |units| weight_json(table, units)), json!({"errors": errors, "conjunction": conjunction}))
+    with(
+        shared(&answer.outcome, |units| weight_json(table, units)),
+        json!({"errors": errors, "conjunction": conjunction}),
+    )
 }
 
 fn gap_side(file: &GraphFile, answer: &GapTreeAnswer, side: &GapSide) -> Json {
@@ -96,20 +110,48 @@ fn gap_side(file: &GraphFile, answer: &GapTreeAnswer, side: &GapSide) -> Json {
 }
 
 impl Report {
-    /// The report as one object.
-    pub fn json(&self) -> Json {
+    /// The report as one object, with the size of its `input`.
+    pub fn json(&self, input: &Input) -> Json {
+        let table = |table: &Table| json!({"rows": table.rows(), "columns": table.columns().len(), "classes": table.classes().len()});
+        let size = match input {
+            Input::Table(rows) => table(rows),
+            Input::Tree(tree, rows) => {
+                with(json!({"leaves": tree.leaves()}), rows.as_ref().map(table).into())
+            }
+            Input::Graph(file) => {
+                json!({"vertices": file.graph.vertices(), "edges": file.graph.edges().len()})
+            }
+            Input::Csp(csp) => json!({"variables": csp.variables, "constraints": csp.constraints.len()}),
+            Input::Cnf(cnf) => json!({"variables": cnf.variables(), "clauses": cnf.len()}),
+        };
+        let model = match (self, input) {
+            (Self::Check(Decision::Satisfiable(model)), Input::Cnf(cnf)) => {
+                json!({"model": whole_model(model, cnf.variables()).map(Lit::to_ipasir).collect::<Json>()})
+            }
+            _ => Json::Null,
+        };
+        with(with(self.answer_json(), model), json!({"input": size}))
+    }
+
+    fn answer_json(&self) -> Json {
         match self {
+            Self::Check(Decision::Satisfiable(_)) => json!({"status": "satisfiable"}),
+            Self::Check(Decision::Unsatisfiable) => json!({"status": "unsatisfiable"}),
+            Self::Check(Decision::Unknown) => json!({"status": "limit"}),
             Self::Tree(answer) => tree(answer),
             Self::Cover(file, _, outcome) => cover(file, outcome),
             Self::Explain(answer) => explanation(answer),
             Self::Minimize(answer) => {
                 let best = answer.outcome.witness.as_ref();
-                let mut object = with(shared(&answer.outcome, Json::from), json!({
-                    "original_leaves": answer.original_leaves,
-                    "leaves": answer.outcome.value,
-                    "depth": best.map(|best| best.depth()),
-                    "errors": answer.on.as_ref().map_or(0.into(), |(errors, table)| weight_json(table, *errors)),
-                }));
+                let mut object = with(
+                    shared(&answer.outcome, Json::from),
+                    json!({
+                        "original_leaves": answer.original_leaves,
+                        "leaves": answer.outcome.value,
+                        "depth": best.map(|best| best.depth()),
+                        "errors": answer.on.as_ref().map_or(0.into(), |(errors, table)| weight_json(table, *errors)),
+                    }),
+                );
                 object["tree"] = best.map(tree_json::to_json).into();
                 object
             }
@@ -119,7 +161,9 @@ impl Report {
                 _ => json!({"yes": null, "no": null, "cover": cover(file, &answer.cover)}),
             },
             Self::GapConjunction(answer) => {
-                let word = |known: Option<bool>, yes: &str| known.map_or("unknown".into(), |is| format!("{}{yes}", if is { "" } else { "un" }));
+                let word = |known: Option<bool>, yes: &str| {
+                    known.map_or("unknown".into(), |is| format!("{}{yes}", if is { "" } else { "un" }))
+                };
                 json!({
                     "verdict": word(answer.explainable, "explainable"),
                     "csp": word(answer.satisfiable, "satisfiable"),
@@ -135,7 +179,7 @@ impl Report {
 
     /// The proved optimum in the report's JSON, if it has one: for a gap, the tree's or the conjunction's.
     pub fn optimum(&self) -> Option<Json> {
-        let object = self.json();
+        let object = self.answer_json();
         let part = match self {
             Self::GapTree(..) => &object.get("no").unwrap_or(&object)["tree"],
             Self::GapConjunction(_) => &object["explanation"],

@@ -19,7 +19,13 @@ pub struct Scored {
 }
 
 impl Scored {
-    fn meets(&self, limits: TreeLimits) -> bool {
+    /// Evaluates `tree` on `table`.
+    pub fn new(tree: Tree, table: &Table) -> Self {
+        Self { leaves: tree.leaves(), depth: tree.depth(), errors: tree.errors(table), tree }
+    }
+
+    /// Whether it is within `limits`.
+    pub fn meets(&self, limits: TreeLimits) -> bool {
         TreeLimits { leaves: Some(self.leaves), depth: Some(self.depth), errors: self.errors }.within(limits)
     }
 }
@@ -36,7 +42,9 @@ pub enum Fact {
 impl Fact {
     /// What it means that the critical-feature relaxation costs at least `cost`.
     pub fn critical(prices: Option<Prices>, cost: u64) -> Self {
-        prices.map_or(Self::NoTree(TreeLimits { leaves: Some(cost), depth: None, errors: 0 }), |prices| Self::Priced(prices, cost))
+        prices.map_or(Self::NoTree(TreeLimits { leaves: Some(cost), depth: None, errors: 0 }), |prices| {
+            Self::Priced(prices, cost)
+        })
     }
 }
 
@@ -56,21 +64,37 @@ impl Knowledge {
     pub fn new(table: &Table, unavoidable: u64) -> Self {
         let mut classes = table.class_weights();
         classes.sort_unstable();
-        let outside: Vec<u64> = (0..=classes.len()).rev().scan(table.total_weight(), |left, count| {
-            Some(std::mem::replace(left, *left - count.checked_sub(1).map_or(0, |heaviest| classes[heaviest])))
-        }).collect();
+        let outside: Vec<u64> = (0..=classes.len())
+            .rev()
+            .scan(table.total_weight(), |left, count| {
+                Some(std::mem::replace(
+                    left,
+                    *left - count.checked_sub(1).map_or(0, |heaviest| classes[heaviest]),
+                ))
+            })
+            .collect();
         let leaf = Scored { tree: Tree::majority(table), leaves: 1, depth: 0, errors: outside[1] };
-        let floor = unavoidable.checked_sub(1).map(|errors| Fact::NoTree(TreeLimits { leaves: None, depth: None, errors }));
+        let floor = unavoidable
+            .checked_sub(1)
+            .map(|errors| Fact::NoTree(TreeLimits { leaves: None, depth: None, errors }));
         let lightest_row = table.weights().iter().copied().min().unwrap_or(0);
-        Self { trees: vec![leaf], facts: floor.into_iter().collect(), rows: table.rows() as u64, lightest_row, outside }
+        Self {
+            trees: vec![leaf],
+            facts: floor.into_iter().collect(),
+            rows: table.rows() as u64,
+            lightest_row,
+            outside,
+        }
     }
 
     /// Evaluates `tree` on `table` and keeps it.
     pub fn add_tree(&mut self, table: &Table, tree: Tree) -> Result<()> {
         if !tree.fits(table) {
-            return Err(Error::rejected("a tree makes a test or gives a label that the table does not allow"));
+            return Err(Error::rejected(
+                "a tree makes a test or gives a label that the table does not allow",
+            ));
         }
-        self.trees.push(Scored { leaves: tree.leaves(), depth: tree.depth(), errors: tree.errors(table), tree });
+        self.trees.push(Scored::new(tree, table));
         Ok(())
     }
 
@@ -86,7 +110,8 @@ impl Knowledge {
 
     /// The known tree with fewest errors, and then fewest leaves, among those with at least one leaf allowed.
     pub fn most_accurate(&self, leaves: Option<u64>, depth: Option<u32>) -> &Scored {
-        let within = self.trees.iter().filter(|tree| tree.meets(TreeLimits { leaves, depth, errors: u64::MAX }));
+        let within =
+            self.trees.iter().filter(|tree| tree.meets(TreeLimits { leaves, depth, errors: u64::MAX }));
         within.min_by_key(|tree| (tree.errors, tree.leaves)).unwrap_or(&self.trees[0])
     }
 
@@ -98,9 +123,15 @@ impl Knowledge {
         let Some(tests) = leaves.checked_sub(1) else { return u64::MAX };
         let depth = Some(depth.unwrap_or(u32::MAX).min(tests.try_into().unwrap_or(u32::MAX)));
         let by_fact = self.facts.iter().map(|fact| match *fact {
-            Fact::NoTree(refuted) if (TreeLimits { leaves: Some(leaves), depth, errors: 0 }).within(refuted) => refuted.errors.saturating_add(1),
+            Fact::NoTree(refuted)
+                if (TreeLimits { leaves: Some(leaves), depth, errors: 0 }).within(refuted) =>
+            {
+                refuted.errors.saturating_add(1)
+            }
             Fact::NoTree(_) => 0,
-            Fact::Priced(prices, cost) => cost.saturating_sub(prices.leaf.saturating_mul(tests)).div_ceil(prices.error),
+            Fact::Priced(prices, cost) => {
+                cost.saturating_sub(prices.leaf.saturating_mul(tests)).div_ceil(prices.error)
+            }
         });
         let errors = by_fact.fold(self.outside.get(leaves as usize).copied().unwrap_or(0), u64::max);
         if errors > 0 { errors.max(self.lightest_row) } else { 0 }

@@ -14,6 +14,7 @@ mod job;
 mod json;
 mod knowledge;
 mod minimize;
+mod score;
 mod tree;
 
 pub use cover::cover;
@@ -25,6 +26,7 @@ pub use job::{Input, Job, Report};
 pub use json::{integer_json, weight_json};
 pub use knowledge::{Fact, Knowledge, Scored};
 pub use minimize::{MinimizeAnswer, minimize, minimize_on};
+pub use score::{predict, score_cover, score_tree};
 pub use tree::{FrontierPoint, Objective, TreeAnswer, TreeOptions, TreeProblem, tree};
 
 use crate::model::{Cnf, Conjunction, Decision, Found, Graph, Result, Tree, Vertex};

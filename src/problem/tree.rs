@@ -105,7 +105,15 @@ impl TreeProblem {
             (None, None, Objective::Errors) => total,
         };
         let limits = TreeLimits { leaves: options.max_leaves, depth: options.max_depth, errors };
-        let mut problem = Self { table, objective: options.minimize, limits, frontier: options.frontier, unavoidable: 0, conflict: None, forced: None };
+        let mut problem = Self {
+            table,
+            objective: options.minimize,
+            limits,
+            frontier: options.frontier,
+            unavoidable: 0,
+            conflict: None,
+            forced: None,
+        };
         problem.count_conflicts();
         Ok(problem)
     }
@@ -116,15 +124,18 @@ impl TreeProblem {
         let Some(row) = (0..table.rows()).find(|&row| labels[row] != labels[first[row]]) else { return };
         self.conflict = Some([first[row], row].map(|row| table.line(row)));
         let mut weights = FxHashMap::default();
-        (0..table.rows()).for_each(|row| *weights.entry((first[row], labels[row])).or_insert(0) += table.weights()[row]);
+        (0..table.rows())
+            .for_each(|row| *weights.entry((first[row], labels[row])).or_insert(0) += table.weights()[row]);
         // For each group of equal rows: the weight of its heaviest class, and how many classes weigh that.
         let mut heaviest = vec![(0, 0); table.rows()];
         for (&(group, _), &weight) in &weights {
             let (most, ties) = heaviest[group];
-            heaviest[group] = (most.max(weight), if weight > most { 1 } else { ties + usize::from(weight == most) });
+            heaviest[group] =
+                (most.max(weight), if weight > most { 1 } else { ties + usize::from(weight == most) });
         }
         self.unavoidable = table.total_weight() - heaviest.iter().map(|group| group.0).sum::<u64>();
-        let forced = (0..table.rows()).filter(|&row| heaviest[first[row]] == (weights[&(first[row], labels[row])], 1));
+        let forced =
+            (0..table.rows()).filter(|&row| heaviest[first[row]] == (weights[&(first[row], labels[row])], 1));
         self.forced = Some(table.select(&forced.collect::<Vec<_>>()));
     }
 
@@ -142,14 +153,17 @@ impl TreeProblem {
     fn best<'k>(&self, known: &'k Knowledge) -> Option<&'k Scored> {
         match self.objective {
             Objective::Leaves => known.smallest(self.limits),
-            Objective::Errors => Some(known.most_accurate(self.limits.leaves, self.limits.depth)).filter(|best| best.errors <= self.limits.errors),
+            Objective::Errors => Some(known.most_accurate(self.limits.leaves, self.limits.depth))
+                .filter(|best| best.errors <= self.limits.errors),
         }
     }
 
     /// The most accurate known tree at each size, up to the one that no larger known tree beats.
     fn frontier_trees<'k>(&self, known: &'k Knowledge) -> impl Iterator<Item = (u64, &'k Scored)> {
-        let (depth, last) = (self.limits.depth, known.most_accurate(self.limits.leaves, self.limits.depth).leaves);
-        (1..=if self.frontier { last } else { 0 }).map(move |leaves| (leaves, known.most_accurate(Some(leaves), depth)))
+        let (depth, last) =
+            (self.limits.depth, known.most_accurate(self.limits.leaves, self.limits.depth).leaves);
+        (1..=if self.frontier { last } else { 0 })
+            .map(move |leaves| (leaves, known.most_accurate(Some(leaves), depth)))
     }
 
     /// The trees that the answer shows or counts on.
@@ -162,7 +176,8 @@ impl TreeProblem {
     pub fn open_question(&self, known: &Knowledge) -> Option<TreeLimits> {
         let TreeLimits { leaves, depth, errors } = self.limits;
         let fewer_errors = |leaves: Option<u64>, most: u64| {
-            let (lower, upper) = (known.least_errors(leaves, depth), known.most_accurate(leaves, depth).errors.min(most + 1));
+            let (lower, upper) =
+                (known.least_errors(leaves, depth), known.most_accurate(leaves, depth).errors.min(most + 1));
             (lower < upper).then(|| TreeLimits { leaves, depth, errors: lower.midpoint(upper - 1) })
         };
         let fewer_leaves = |errors: u64| {
@@ -171,9 +186,12 @@ impl TreeProblem {
         };
         let main = match self.objective {
             Objective::Leaves => fewer_leaves(errors),
-            Objective::Errors => fewer_errors(leaves, errors).or_else(|| fewer_leaves(self.best(known)?.errors)),
+            Objective::Errors => {
+                fewer_errors(leaves, errors).or_else(|| fewer_leaves(self.best(known)?.errors))
+            }
         };
-        let sizes = self.frontier_trees(known).map(|size| Some(size.0)).chain(self.frontier.then_some(leaves));
+        let sizes =
+            self.frontier_trees(known).map(|size| Some(size.0)).chain(self.frontier.then_some(leaves));
         main.or_else(|| sizes.into_iter().find_map(|leaves| fewer_errors(leaves, self.table.total_weight())))
     }
 
@@ -196,8 +214,16 @@ impl TreeProblem {
             (None, Some(_)) => Status::Optimal,
             (None, None) => Status::Infeasible,
         };
-        let point = |(leaves, best): (u64, &Scored)| FrontierPoint { leaves, errors: best.errors, lower: known.least_errors(Some(leaves), self.limits.depth) };
+        let point = |(leaves, best): (u64, &Scored)| FrontierPoint {
+            leaves,
+            errors: best.errors,
+            lower: known.least_errors(Some(leaves), self.limits.depth),
+        };
         let frontier = self.frontier_trees(known).map(point).collect();
-        Ok(TreeAnswer { problem: self, outcome: Outcome { status, value: upper, lower, upper, witness }, frontier })
+        Ok(TreeAnswer {
+            problem: self,
+            outcome: Outcome { status, value: upper, lower, upper, witness },
+            frontier,
+        })
     }
 }

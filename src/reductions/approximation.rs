@@ -44,7 +44,9 @@ impl Approximation {
     pub fn degree(&self, graph: &Graph) -> Result<u64> {
         let greatest = graph.neighbours().iter().map(Vec::len).max().unwrap_or(0) as u64;
         match self.degree {
-            Some(d) if d < greatest => Err(Error::invalid(format!("the graph has a vertex of degree {greatest}, above d = {d}"))),
+            Some(d) if d < greatest => {
+                Err(Error::invalid(format!("the graph has a vertex of degree {greatest}, above d = {d}")))
+            }
             d => Ok(d.unwrap_or(greatest)),
         }
     }
@@ -61,15 +63,27 @@ impl Approximation {
             )));
         }
         let growth = root_above(self.factor.fraction(), r);
-        let (delta, alpha) = (&growth - Fraction::one(), root_above(self.epsilon.fraction(), r) * BigInt::from(if r == 1 { 4 } else { 8 }));
+        let (delta, alpha) = (
+            &growth - Fraction::one(),
+            root_above(self.epsilon.fraction(), r) * BigInt::from(if r == 1 { 4 } else { 8 }),
+        );
         let needed = (&delta + alpha) * BigInt::from(d) + delta;
         if *self.delta_prime.fraction() <= needed {
-            let condition = if r == 1 { "Lemma 7.7 needs δ′ > (δ + 4ε)d + δ" } else { "Lemma 10.2 needs δ′ > (A^(1/r) - 1 + 8ε^(1/r))d + A^(1/r) - 1" };
+            let condition = if r == 1 {
+                "Lemma 7.7 needs δ′ > (δ + 4ε)d + δ"
+            } else {
+                "Lemma 10.2 needs δ′ > (A^(1/r) - 1 + 8ε^(1/r))d + A^(1/r) - 1"
+            };
             let million = BigInt::from(1_000_000);
             let needed = show_fraction(&((needed * &million).ceil() / million));
-            return Err(Error::invalid(format!("{condition}, which is {needed} at d = {d}, but δ′ = {}", self.delta_prime)));
+            return Err(Error::invalid(format!(
+                "{condition}, which is {needed} at d = {d}, but δ′ = {}",
+                self.delta_prime
+            )));
         }
-        let ell = (growth * BigInt::from(m) * BigInt::from(n) / ((self.delta_prime.fraction() - needed) * BigInt::from(k))).floor();
+        let ell = (growth * BigInt::from(m) * BigInt::from(n)
+            / ((self.delta_prime.fraction() - needed) * BigInt::from(k)))
+        .floor();
         let ell = ell.to_integer().try_into().map_err(|_| Error::TooLarge(format!("ℓ would be {ell}")))?;
         Ok(Parameters { ell, gap })
     }

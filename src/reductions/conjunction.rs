@@ -4,7 +4,9 @@ use num_bigint::BigInt;
 use num_traits::{One, Pow, Zero};
 
 use super::{generate::random_constraint, require_table};
-use crate::model::{Column, ColumnId, Conjunction, Csp, Cut, Fraction, Literal, Result, Rng, RowSet, Table, Test, rows_where};
+use crate::model::{
+    Column, ColumnId, Conjunction, Csp, Cut, Fraction, Literal, Result, Rng, RowSet, Table, Test, rows_where,
+};
 
 /// Algorithm A′: each constraint is labelled 0, or with probability 1/2 replaced by a random one labelled 1.
 ///
@@ -24,7 +26,8 @@ pub fn table(csp: &Csp, seed: u64) -> Result<Table> {
             ones[(argument.variable * symbols + shift) as usize].set(row, shift == argument.shift);
         }
     }
-    let column = |(at, ones): (u32, _)| Column::binary(format!("z({},{})", at / symbols + 1, at % symbols + 1), ones);
+    let column =
+        |(at, ones): (u32, _)| Column::binary(format!("z({},{})", at / symbols + 1, at % symbols + 1), ones);
     Table::two_class((0..).zip(ones).map(column).collect::<Vec<_>>(), &replaced)
 }
 
@@ -42,14 +45,19 @@ pub fn witness(csp: &Csp, assignment: &[u32]) -> Conjunction {
 /// The terms of `(1 + odds)^trials` in order: how many of that many outcomes have 0, 1, … successes.
 fn binomial_terms(trials: u64, odds: u64) -> impl Iterator<Item = BigInt> {
     let first = (0, Pow::pow(BigInt::from(odds), trials));
-    let next = move |(t, term): &(u64, BigInt)| (*t < trials).then(|| (t + 1, term * (trials - t) / ((t + 1) * odds)));
+    let next = move |(t, term): &(u64, BigInt)| {
+        (*t < trials).then(|| (t + 1, term * (trials - t) / ((t + 1) * odds)))
+    };
     std::iter::successors(Some(first), next).map(|(_, term)| term)
 }
 
 /// The most rows that the witness reaches with probability at least `confidence`.
 /// It covers Binomial(`m`, `1 / (2q^k)`) rows.
 pub fn mu_rows(csp: &Csp, confidence: &Fraction) -> u64 {
-    let (m, outcomes) = (csp.constraints.len() as u64, 2 * u64::from(csp.predicate.symbols()).pow(csp.predicate.arity() as u32));
+    let (m, outcomes) = (
+        csp.constraints.len() as u64,
+        2 * u64::from(csp.predicate.symbols()).pow(csp.predicate.arity() as u32),
+    );
     let misses = Fraction::one() - confidence;
     let mut spare = misses.numer() * Pow::pow(BigInt::from(outcomes), m) / misses.denom();
     let affordable = binomial_terms(m, outcomes - 1).take_while(|term| {

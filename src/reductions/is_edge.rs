@@ -1,7 +1,9 @@
 //! ℓ-IsEdge (Definition 7.1), its hard distribution (Definition 7.2) and Theorem 5's tree.
 
 use super::require_table;
-use crate::model::{Class, Column, ColumnId, Cut, Error, Graph, Result, RowSet, Table, Test, Tree, Vertex, rows_where};
+use crate::model::{
+    Class, Column, ColumnId, Cut, Error, Graph, Result, RowSet, Table, Test, Tree, Vertex, rows_where,
+};
 
 /// The function on `ℓ + 1` blocks of `n` bits that is 1 when block 0 is exactly an edge and every
 /// other block has ones at both its ends. Bit `block · n + vertex` is that column of its tables.
@@ -36,9 +38,11 @@ impl<'a> IsEdge<'a> {
 
     /// The function's value.
     pub fn value(&self, input: &[bool]) -> bool {
-        let ones: Vec<Vertex> = (0..self.graph.vertices() as u32).map(Vertex).filter(|v| input[v.index()]).collect();
+        let ones: Vec<Vertex> =
+            (0..self.graph.vertices() as u32).map(Vertex).filter(|v| input[v.index()]).collect();
         let copied = |&v: &Vertex| (1..self.blocks).all(|block| input[self.bit(block, v)]);
-        matches!(ones[..], [u, v] if self.graph.edges().binary_search(&(u, v)).is_ok()) && ones.iter().all(copied)
+        matches!(ones[..], [u, v] if self.graph.edges().binary_search(&(u, v)).is_ok())
+            && ones.iter().all(copied)
     }
 
     fn table(&self, ones: Vec<RowSet>, positive: &RowSet) -> Result<Table> {
@@ -68,7 +72,8 @@ impl<'a> IsEdge<'a> {
         }
         ends.iter().zip(own..).for_each(|(&(vertex, _), row)| ones[vertex].insert(row));
         let indicators = rows_where(own + ends.len(), |row| row < own && row % stride == 0);
-        let weights = (0..own).map(|row| if indicators[row] { flips } else { 1 }).chain(ends.iter().map(|end| end.1));
+        let weights =
+            (0..own).map(|row| if indicators[row] { flips } else { 1 }).chain(ends.iter().map(|end| end.1));
         self.table(ones, &indicators)?.with_weights(weights.map(|weight| weight as u64).collect(), 1)
     }
 
@@ -95,21 +100,34 @@ impl<'a> IsEdge<'a> {
         let mut place = vec![usize::MAX; self.graph.vertices()];
         cover.iter().enumerate().for_each(|(at, vertex)| place[vertex.index()] = at);
         let neighbours = self.graph.neighbours();
-        let later = |i: usize| neighbours[cover[i].index()].iter().copied().filter(|w| place[w.index()] > i).collect();
+        let later = |i: usize| {
+            neighbours[cover[i].index()].iter().copied().filter(|w| place[w.index()] > i).collect()
+        };
         let later: Vec<Vec<Vertex>> = (0..cover.len()).map(later).collect();
-        let ask = |block, vertex, one, zero| Err((Test { column: ColumnId(self.bit(block, vertex) as u32), cut: Cut::Is(1) }, one, zero));
+        let ask = |block, vertex, one, zero| {
+            Err((Test { column: ColumnId(self.bit(block, vertex) as u32), cut: Cut::Is(1) }, one, zero))
+        };
         Tree::grow(At::Cover(0), |at| match at {
             At::Cover(i) if i < cover.len() => ask(0, cover[i], At::Copy(i, 1), At::Cover(i + 1)),
-            At::Copy(i, block) if block < self.blocks => ask(block, cover[i], At::Copy(i, block + 1), At::Zero),
+            At::Copy(i, block) if block < self.blocks => {
+                ask(block, cover[i], At::Copy(i, block + 1), At::Zero)
+            }
             At::Copy(i, _) | At::Neighbour(i, _) => {
                 let j = if let At::Neighbour(_, j) = at { j } else { 0 };
-                later[i].get(j).map_or(Ok(Class(0)), |&w| ask(0, w, At::Check(i, j, 1), At::Neighbour(i, j + 1)))
+                later[i]
+                    .get(j)
+                    .map_or(Ok(Class(0)), |&w| ask(0, w, At::Check(i, j, 1), At::Neighbour(i, j + 1)))
             }
-            At::Check(i, j, step) if step < self.blocks => ask(step, later[i][j], At::Check(i, j, step + 1), At::Zero),
+            At::Check(i, j, step) if step < self.blocks => {
+                ask(step, later[i][j], At::Check(i, j, step + 1), At::Zero)
+            }
             At::Check(i, j, step) => {
                 let untested = |w: &Vertex| place[w.index()] > i && later[i][..=j].binary_search(w).is_err();
-                let next = (step - self.blocks..self.graph.vertices()).map(|w| Vertex(w as u32)).find(untested);
-                next.map_or(Ok(Class(1)), |w| ask(0, w, At::Zero, At::Check(i, j, self.blocks + w.index() + 1)))
+                let next =
+                    (step - self.blocks..self.graph.vertices()).map(|w| Vertex(w as u32)).find(untested);
+                next.map_or(Ok(Class(1)), |w| {
+                    ask(0, w, At::Zero, At::Check(i, j, self.blocks + w.index() + 1))
+                })
             }
             At::Cover(_) | At::Zero => Ok(Class(0)),
         })

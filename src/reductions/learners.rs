@@ -21,7 +21,8 @@ impl Sampler {
     }
 
     fn draw(&mut self, table: &Table, count: usize) -> Result<Table> {
-        let whole = u128::from(*self.totals.last().ok_or_else(|| Error::invalid("there are no rows to draw"))?);
+        let whole =
+            u128::from(*self.totals.last().ok_or_else(|| Error::invalid("there are no rows to draw"))?);
         let mut row = || {
             let point = ((u128::from(self.rng.bits()) * whole) >> 64) as u64;
             self.totals.partition_point(|&total| total <= point)
@@ -76,7 +77,8 @@ pub fn decide_gap_cover(
     if !tree.fits(&support) {
         return Err(Error::invalid("the learner's tree tests a bit or gives a label that does not exist"));
     }
-    let small = Fraction::from(BigInt::from(tree.leaves())) <= approximation.factor.fraction() * parameters.gap.yes_bound(parameters.ell);
+    let small = Fraction::from(BigInt::from(tree.leaves()))
+        <= approximation.factor.fraction() * parameters.gap.yes_bound(parameters.ell);
     Ok(small && tree.errors(&support) <= approximation.epsilon.floor_of(support.total_weight()))
 }
 

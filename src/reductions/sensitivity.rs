@@ -12,15 +12,24 @@ impl PartialFunction {
     /// Drops repeated rows. Refuses other kinds of table, and equal rows with different labels.
     pub fn new(table: &Table) -> Result<Self> {
         if let Some(wide) = table.columns().iter().find(|column| column.ones().is_none()) {
-            return Err(Error::invalid(format!("these measures are for bits, but column {:?} has more than two values", wide.name())));
+            return Err(Error::invalid(format!(
+                "these measures are for bits, but column {:?} has more than two values",
+                wide.name()
+            )));
         }
         if table.classes().len() != 2 {
-            return Err(Error::invalid(format!("these measures are for two classes, not {}", table.classes().len())));
+            return Err(Error::invalid(format!(
+                "these measures are for two classes, not {}",
+                table.classes().len()
+            )));
         }
         let first = table.first_equal_rows();
         if let Some(row) = (0..table.rows()).find(|&row| table.labels()[row] != table.labels()[first[row]]) {
             let lines = [first[row], row].map(|row| table.line(row));
-            return Err(Error::invalid(format!("lines {} and {} are equal rows with different labels", lines[0], lines[1])));
+            return Err(Error::invalid(format!(
+                "lines {} and {} are equal rows with different labels",
+                lines[0], lines[1]
+            )));
         }
         let distinct: Vec<usize> = (0..table.rows()).filter(|&row| first[row] == row).collect();
         let table = if distinct.len() == table.rows() { table.clone() } else { table.select(&distinct) };
@@ -49,7 +58,10 @@ impl PartialFunction {
         // Being sensitive neighbours is mutual, so the 1-inputs' lists hold every pair.
         let mut counts = vec![0; self.table.rows()];
         for row in self.one_inputs() {
-            self.sensitive_neighbours(row).into_iter().flat_map(|other| [row, other]).for_each(|end| counts[end] += 1);
+            self.sensitive_neighbours(row)
+                .into_iter()
+                .flat_map(|other| [row, other])
+                .for_each(|end| counts[end] += 1);
         }
         counts.into_iter().max().unwrap_or(0)
     }
@@ -57,11 +69,17 @@ impl PartialFunction {
     /// Takes a uniform 1-input; returns it with probability 1/2, else a uniform sensitive neighbour of
     /// it if it has one. The table holds the support, with whole weights.
     pub fn hard_distribution(&self) -> Result<Table> {
-        let lists: Vec<_> = self.one_inputs().into_iter().map(|row| (row, self.sensitive_neighbours(row))).collect();
+        let lists: Vec<_> =
+            self.one_inputs().into_iter().map(|row| (row, self.sensitive_neighbours(row))).collect();
         let mut half = 1u64;
         for (_, list) in &lists {
-            half = num_integer::lcm(u128::from(half), list.len().max(1) as u128).try_into().unwrap_or(u64::MAX);
-            limits::require("units of weight", 2 * u128::from(half) * lists.len() as u128, limits::TOTAL_WEIGHT)?;
+            half =
+                num_integer::lcm(u128::from(half), list.len().max(1) as u128).try_into().unwrap_or(u64::MAX);
+            limits::require(
+                "units of weight",
+                2 * u128::from(half) * lists.len() as u128,
+                limits::TOTAL_WEIGHT,
+            )?;
         }
         let mut weights = vec![0; self.table.rows()];
         for (row, list) in lists {

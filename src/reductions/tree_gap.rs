@@ -21,7 +21,13 @@ pub struct TreeGap {
 
 impl TreeGap {
     /// The gap of `factor` for the XOR of `copies` copies, at error `epsilon`.
-    pub fn new(graph: &Graph, [k, k_no]: [u64; 2], epsilon: &Amount, copies: u32, factor: &Amount) -> Result<Self> {
+    pub fn new(
+        graph: &Graph,
+        [k, k_no]: [u64; 2],
+        epsilon: &Amount,
+        copies: u32,
+        factor: &Amount,
+    ) -> Result<Self> {
         epsilon.share("--epsilon")?;
         limits::require("copies", copies, limits::XOR_COPIES)?;
         if k_no <= k {
@@ -69,11 +75,26 @@ impl TreeGap {
         if self.factor.fraction() * Pow::pow(&self.edges + self.k, self.copies) >= self.no_rate() {
             let Self { edges: m, k, k_no, epsilon, copies: r, factor, .. } = self;
             let (needs, cure) = match (r, factor.fraction().is_one()) {
-                (1, true) => (format!("4εm < k' - k, with ε = {epsilon}, m = {m}, k' - k = {}", k_no - k), "lower --epsilon or raise --k-no"),
-                (1, false) => (format!("A(k+m) < k' + (1-4ε)m, with A = {factor}, k = {k}, k' = {k_no}, m = {m}, ε = {epsilon}"), "lower --factor or --epsilon, or raise --xor"),
-                _ => (format!("A(k+m)^r < (k'+m)^r - ε(8m)^r, with A = {factor}, r = {r}, k = {k}, k' = {k_no}, m = {m}, ε = {epsilon}"), "lower --factor or --epsilon, or change --xor"),
+                (1, true) => (
+                    format!("4εm < k' - k, with ε = {epsilon}, m = {m}, k' - k = {}", k_no - k),
+                    "lower --epsilon or raise --k-no",
+                ),
+                (1, false) => (
+                    format!(
+                        "A(k+m) < k' + (1-4ε)m, with A = {factor}, k = {k}, k' = {k_no}, m = {m}, ε = {epsilon}"
+                    ),
+                    "lower --factor or --epsilon, or raise --xor",
+                ),
+                _ => (
+                    format!(
+                        "A(k+m)^r < (k'+m)^r - ε(8m)^r, with A = {factor}, r = {r}, k = {k}, k' = {k_no}, m = {m}, ε = {epsilon}"
+                    ),
+                    "lower --factor or --epsilon, or change --xor",
+                ),
             };
-            return Err(Error::invalid(format!("no ℓ opens the gap: that needs {needs}; {cure}, or give --ell")));
+            return Err(Error::invalid(format!(
+                "no ℓ opens the gap: that needs {needs}; {cure}, or give --ell"
+            )));
         }
         if !self.is_open(u64::MAX) {
             return Err(Error::TooLarge(format!("the least ℓ that opens the gap is above {}", u64::MAX)));

@@ -11,15 +11,24 @@ pub fn table(table: &Table, copies: u32) -> Result<Table> {
     }
     let rows = (table.rows() as u128).saturating_pow(copies);
     require_table(rows, table.columns().len() as u128 * u128::from(copies))?;
-    limits::require("units of weight", u128::from(table.total_weight()).saturating_pow(copies), limits::TOTAL_WEIGHT)?;
+    limits::require(
+        "units of weight",
+        u128::from(table.total_weight()).saturating_pow(copies),
+        limits::TOTAL_WEIGHT,
+    )?;
     let part = |row: usize, copy: u32| row / table.rows().pow(copy) % table.rows();
     let mut columns = Vec::new();
     for copy in 0..copies {
         let parts: Vec<usize> = (0..rows as usize).map(|row| part(row, copy)).collect();
-        columns.extend(table.columns().iter().map(|c| c.select(&parts).renamed(format!("{}#{}", c.name(), copy + 1))));
+        columns.extend(
+            table.columns().iter().map(|c| c.select(&parts).renamed(format!("{}#{}", c.name(), copy + 1))),
+        );
     }
-    let odd = rows_where(rows as usize, |row| (0..copies).map(|copy| table.labels()[part(row, copy)].0).sum::<u32>() % 2 == 1);
-    let weights = (0..rows as usize).map(|row| (0..copies).map(|copy| table.weights()[part(row, copy)]).product());
+    let odd = rows_where(rows as usize, |row| {
+        (0..copies).map(|copy| table.labels()[part(row, copy)].0).sum::<u32>() % 2 == 1
+    });
+    let weights =
+        (0..rows as usize).map(|row| (0..copies).map(|copy| table.weights()[part(row, copy)]).product());
     Table::two_class(columns, &odd)?.with_weights(weights.collect(), 1)
 }
 

@@ -11,7 +11,7 @@ use crate::{
     formats::Source,
     model::{Error, Result},
     problem::{
-        Job, Report,
+        Job,
         evidence::{CLAIM_FILE, EVIDENCE_FILE, INPUT_STEMS, Step, VERSION},
     },
 };
@@ -29,7 +29,8 @@ impl Draft {
         require_replaceable(folder)?;
         let place = resolved(folder)?;
         let parent = place.parent().unwrap_or(&place);
-        let draft = fs::create_dir_all(parent).and_then(|()| tempfile::Builder::new().prefix(".partial-").tempdir_in(parent));
+        let draft = fs::create_dir_all(parent)
+            .and_then(|()| tempfile::Builder::new().prefix(".partial-").tempdir_in(parent));
         draft.map(Self).map_err(Error::io(folder))
     }
 
@@ -47,12 +48,17 @@ impl Draft {
     }
 
     /// Adds the inputs and the claim, and puts the draft in the place of `folder`.
-    pub(super) fn keep(self, folder: &Path, job: &Job, sources: &[Source], report: &Report) -> Result<()> {
+    pub(super) fn keep(
+        self,
+        folder: &Path,
+        job: &Job,
+        sources: &[Source],
+        mut claim: serde_json::Value,
+    ) -> Result<()> {
         for (source, stem) in sources.iter().zip(INPUT_STEMS) {
             let plain = !source.extension.is_empty() && !Source::is_compression(&source.extension);
             self.write(&format!("{stem}.{}", if plain { &source.extension } else { "dat" }), &source.bytes)?;
         }
-        let mut claim = report.json();
         claim["version"] = VERSION.into();
         claim["problem"] = serde_json::to_value(job).map_err(std::io::Error::from)?;
         self.write(CLAIM_FILE, format!("{claim:#}\n").as_bytes())?;
@@ -63,22 +69,30 @@ impl Draft {
         if place.exists() {
             fs::rename(&place, &earlier).map_err(Error::io(folder))?;
         }
-        fs::rename(self.path(), &place).inspect_err(|_| _ = fs::rename(&earlier, &place)).map_err(Error::io(folder))
+        fs::rename(self.path(), &place)
+            .inspect_err(|_| _ = fs::rename(&earlier, &place))
+            .map_err(Error::io(folder))
     }
 }
 
 /// `folder` with links followed, so that a link to a folder stays a link.
 fn resolved(folder: &Path) -> Result<PathBuf> {
-    if folder.exists() { folder.canonicalize() } else { std::path::absolute(folder) }.map_err(Error::io(folder))
+    if folder.exists() { folder.canonicalize() } else { std::path::absolute(folder) }
+        .map_err(Error::io(folder))
 }
 
 /// Whether `name` is one that a certificate's files have.
 fn is_own_file(name: &str) -> bool {
     let (stem, extension) = name.split_once('.').unwrap_or((name, ""));
     let proof = ["opb", "pbp", "cnf", "lrat", "cores", "steps", "branches", "proof"].contains(&extension)
-        && stem.split('-').next().is_some_and(|kind| ["tree", "cover", "conjunction", "miter", "csp"].contains(&kind))
+        && stem
+            .split('-')
+            .next()
+            .is_some_and(|kind| ["tree", "cover", "conjunction", "miter", "csp", "formula"].contains(&kind))
         && stem.split('-').skip(1).all(|number| number.parse::<u64>().is_ok());
-    proof || [CLAIM_FILE, EVIDENCE_FILE].contains(&name) || INPUT_STEMS.contains(&stem) && !extension.contains('.')
+    proof
+        || [CLAIM_FILE, EVIDENCE_FILE].contains(&name)
+        || INPUT_STEMS.contains(&stem) && !extension.contains('.')
 }
 
 /// Only nothing, an empty folder or an earlier certificate may be replaced.
@@ -86,13 +100,28 @@ fn require_replaceable(folder: &Path) -> Result<()> {
     if !folder.exists() {
         return Ok(());
     }
-    let entries: Vec<fs::DirEntry> = folder.read_dir().and_then(Iterator::collect).map_err(Error::io(folder))?;
-    let names: Vec<String> = entries.iter().map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
-    let claim: serde_json::Value = fs::read(folder.join(CLAIM_FILE)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
-    let inputs = names.iter().filter(|name| name.split('.').next().is_some_and(|stem| INPUT_STEMS.contains(&stem))).count();
-    let is_certificate = claim["problem"].is_object() && inputs <= 1 + usize::from(claim["problem"]["on"].is_object());
-    let foreign = entries.iter().zip(&names).find(|(entry, name)| !is_certificate || !is_own_file(name) || !entry.path().is_file());
+    let entries: Vec<fs::DirEntry> =
+        folder.read_dir().and_then(Iterator::collect).map_err(Error::io(folder))?;
+    let names: Vec<String> =
+        entries.iter().map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
+    let claim: serde_json::Value = fs::read(folder.join(CLAIM_FILE))
+        .ok()
+        .and_then(|bytes| serde_json::from_slice(&bytes).ok())
+        .unwrap_or_default();
+    let inputs = names
+        .iter()
+        .filter(|name| name.split('.').next().is_some_and(|stem| INPUT_STEMS.contains(&stem)))
+        .count();
+    let is_certificate =
+        claim["problem"].is_object() && inputs <= 1 + usize::from(claim["problem"]["on"].is_object());
+    let foreign = entries
+        .iter()
+        .zip(&names)
+        .find(|(entry, name)| !is_certificate || !is_own_file(name) || !entry.path().is_file());
     foreign.map_or(Ok(()), |(_, name)| {
-        Err(Error::invalid(format!("{} holds more than a certificate ({name}), so it is not overwritten; name a new folder", folder.display())))
+        Err(Error::invalid(format!(
+            "{} holds more than a certificate ({name}), so it is not overwritten; name a new folder",
+            folder.display()
+        )))
     })
 }

@@ -14,10 +14,12 @@ impl<'a> Dropping<'a> {
     pub(super) fn new(tree: &'a Tree, table: &Table) -> Self {
         let mut gains = vec![0; tree.nodes().len()];
         for (row, at) in tree.route(table).into_iter().enumerate() {
-            gains[at] += if tree.nodes()[at].label() == Some(&table.labels()[row]) { table.weights()[row] } else { 0 };
+            gains[at] +=
+                if tree.nodes()[at].label() == Some(&table.labels()[row]) { table.weights()[row] } else { 0 };
         }
         let errors = table.total_weight() - gains.iter().sum::<u64>();
-        let mut leaves: Vec<_> = gains.into_iter().zip(0usize..).filter(|leaf| tree.nodes()[leaf.1].label().is_some()).collect();
+        let mut leaves: Vec<_> =
+            gains.into_iter().zip(0usize..).filter(|leaf| tree.nodes()[leaf.1].label().is_some()).collect();
         leaves.sort_unstable();
         Self { tree, leaves, errors }
     }
@@ -41,7 +43,9 @@ impl<'a> Dropping<'a> {
             loop {
                 match self.tree.nodes()[at] {
                     Node::Leaf(label) => return Ok(label),
-                    Node::Split { test, yes, no } if kept[yes] > 0 && kept[no] > 0 => return Err((test, yes, no)),
+                    Node::Split { test, yes, no } if kept[yes] > 0 && kept[no] > 0 => {
+                        return Err((test, yes, no));
+                    }
                     Node::Split { yes, no, .. } => at = if kept[yes] > 0 { yes } else { no },
                 }
             }

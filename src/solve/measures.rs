@@ -39,22 +39,41 @@ pub struct InputMeasures {
 
 impl Solver {
     /// The fewest columns of `row` that force its label among the rows that `within` accepts.
-    pub fn certificate(&self, function: &PartialFunction, row: usize, within: impl Fn(usize) -> bool) -> Result<Vec<ColumnId>> {
+    pub fn certificate(
+        &self,
+        function: &PartialFunction,
+        row: usize,
+        within: impl Fn(usize) -> bool,
+    ) -> Result<Vec<ColumnId>> {
         let table = function.table();
-        let differing = |other: usize| table.columns().iter().positions(move |column| column.code(other) != column.code(row));
+        let differing = |other: usize| {
+            table.columns().iter().positions(move |column| column.code(other) != column.code(row))
+        };
         // A sensitive bit is in every certificate, and on gap tables those bits settle all the rows.
         let sensitive = function.sensitive_neighbours(row).into_iter().filter(|&other| within(other));
         let mut certificate = sensitive.flat_map(differing).collect_vec();
-        let mut rivals = crate::model::rows_where(table.rows(), |other| within(other) && table.labels()[other] != table.labels()[row]);
+        let mut rivals = crate::model::rows_where(table.rows(), |other| {
+            within(other) && table.labels()[other] != table.labels()[row]
+        });
         for column in certificate.iter().map(|&at| &table.columns()[at]) {
             rivals.intersect_with(&column.passing(Cut::Is(column.code(row))));
         }
         if !rivals.is_clear() {
             let mut formula = Formula::from(Cnf::new(table.columns().len() as u32));
-            rivals.ones().for_each(|other| formula.cnf.add(differing(other).map(|at| Lit::positive(at as u32))));
+            rivals
+                .ones()
+                .for_each(|other| formula.cnf.add(differing(other).map(|at| Lit::positive(at as u32))));
             formula.objective = (0..formula.cnf.variables()).map(|at| (Lit::positive(at), 1)).collect();
-            let found = sat::minimise(&formula, Task { backend: self.backend, ..Task::default() }, &self.control, &mut |_, _| {})?;
-            let best = found.best.filter(|model| model.weight(&formula.objective) == found.bound).ok_or(Error::Interrupted)?;
+            let found = sat::minimise(
+                &formula,
+                Task { backend: self.backend, ..Task::default() },
+                &self.control,
+                &mut |_, _| {},
+            )?;
+            let best = found
+                .best
+                .filter(|model| model.weight(&formula.objective) == found.bound)
+                .ok_or(Error::Interrupted)?;
             certificate.extend(best.0.iter().positions(|&chosen| chosen));
         }
         Ok(certificate.into_iter().sorted().map(|at| ColumnId(at as u32)).collect())
@@ -76,16 +95,24 @@ impl Solver {
         let (reached, mut all_sensitive, mut inputs) = (tree.route(function.table()), true, Vec::new());
         for row in function.one_inputs() {
             self.control.proceed()?;
-            let (same_leaf, neighbours) = (|other: usize| reached[other] == reached[row], function.sensitive_neighbours(row));
+            let (same_leaf, neighbours) =
+                (|other: usize| reached[other] == reached[row], function.sensitive_neighbours(row));
             all_sensitive &= !neighbours.is_empty();
             let sensitivity = neighbours.into_iter().filter(|&other| same_leaf(other)).count();
-            inputs.push(InputMeasures { row, sensitivity, certificate: self.certificate(function, row, same_leaf)? });
+            inputs.push(InputMeasures {
+                row,
+                sensitivity,
+                certificate: self.certificate(function, row, same_leaf)?,
+            });
         }
-        let (sensitivity, left) = (function.sensitivity(), inputs.iter().map(|input| input.sensitivity).sum::<usize>());
+        let (sensitivity, left) =
+            (function.sensitivity(), inputs.iter().map(|input| input.sensitivity).sum::<usize>());
         Ok(Measures {
             sensitivity,
-            patch_up_bound: tree.leaves() + inputs.iter().map(|input| input.certificate.len() as u64).sum::<u64>(),
-            error_bound: (all_sensitive && sensitivity > 0).then(|| Fraction::new(left.into(), (2 * inputs.len() * sensitivity).into())),
+            patch_up_bound: tree.leaves()
+                + inputs.iter().map(|input| input.certificate.len() as u64).sum::<u64>(),
+            error_bound: (all_sensitive && sensitivity > 0)
+                .then(|| Fraction::new(left.into(), (2 * inputs.len() * sensitivity).into())),
             patched: patch_up(function, tree, &inputs),
             inputs,
         })
@@ -99,11 +126,24 @@ fn patch_up(function: &PartialFunction, tree: &Tree, inputs: &[InputMeasures]) -
         let (test, yes, no) = match tree.nodes()[at] {
             Node::Split { test, yes, no } => (test, yes, no),
             Node::Leaf(_) => {
-                let Some(&row) = rows.iter().find(|&&row| table.labels()[row] == Class(1)) else { return Ok(Class(0)) };
-                let Some(&rival) = rows.iter().find(|&&row| table.labels()[row] == Class(0)) else { return Ok(Class(1)) };
+                let Some(&row) = rows.iter().find(|&&row| table.labels()[row] == Class(1)) else {
+                    return Ok(Class(0));
+                };
+                let Some(&rival) = rows.iter().find(|&&row| table.labels()[row] == Class(0)) else {
+                    return Ok(Class(1));
+                };
                 let certificate = &inputs[inputs.partition_point(|input| input.row < row)].certificate;
-                let column = certificate.iter().find(|&&id| table.column(id).code(row) != table.column(id).code(rival));
-                (Test { column: *column.expect("a certificate tells its row from every rival"), cut: Cut::Is(1) }, at, at)
+                let column = certificate
+                    .iter()
+                    .find(|&&id| table.column(id).code(row) != table.column(id).code(rival));
+                (
+                    Test {
+                        column: *column.expect("a certificate tells its row from every rival"),
+                        cut: Cut::Is(1),
+                    },
+                    at,
+                    at,
+                )
             }
         };
         let (passing, failing) = rows.into_iter().partition(|&row| table.answer(test, row));

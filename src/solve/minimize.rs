@@ -29,29 +29,43 @@ impl Run<'_> {
         let sizes = domain.table.columns().iter().map(|column| column.values().len()).collect_vec();
         let mut rng = Rng::new(0);
         let mut random = || sizes.iter().map(|&size| rng.below(size) as u32).collect::<Input>();
-        let mut sample: BTreeSet<Input> = match sizes.iter().try_fold(1usize, |all, &size| all.checked_mul(size)) {
-            Some(..=SMALL_DOMAIN) => sizes.iter().map(|&size| 0..size as u32).multi_cartesian_product().collect(),
-            _ => (0..PER_ROUND).map(|_| random()).collect(),
-        };
+        let mut sample: BTreeSet<Input> =
+            match sizes.iter().try_fold(1usize, |all, &size| all.checked_mul(size)) {
+                Some(..=SMALL_DOMAIN) => {
+                    sizes.iter().map(|&size| 0..size as u32).multi_cartesian_product().collect()
+                }
+                _ => (0..PER_ROUND).map(|_| random()).collect(),
+            };
         let (mut lower, mut proved) = (0, (Vec::new(), TreeEvidence::default()));
         let equivalent = loop {
             let inputs = sample.iter().cloned().collect_vec();
             let problem = domain.sample(&inputs)?;
             let (known, evidence) = self.solve_trees(&problem)?;
-            let (bound, mut unused) = (problem.bounds(&known).0.unwrap_or(1), (inputs, TreeEvidence { trees: Vec::new(), ..evidence }));
+            let (bound, mut unused) = (
+                problem.bounds(&known).0.unwrap_or(1),
+                (inputs, TreeEvidence { trees: Vec::new(), ..evidence }),
+            );
             if bound > lower {
                 lower = bound;
                 std::mem::swap(&mut proved, &mut unused);
             }
             unused.1.bounds.iter().for_each(|bound| self.discard(bound.1, "tree"));
-            let Some(fit) = known.smallest(problem.limits).filter(|fit| fit.leaves == lower && lower < domain.tree.leaves()) else { break None };
+            let Some(fit) = known
+                .smallest(problem.limits)
+                .filter(|fit| fit.leaves == lower && lower < domain.tree.leaves())
+            else {
+                break None;
+            };
 
-            let differs = |input: &Input| Domain::label(&fit.tree, input) != Domain::label(&domain.tree, input);
+            let differs =
+                |input: &Input| Domain::label(&fit.tree, input) != Domain::label(&domain.tree, input);
             let mut wrong = (0..PROBES).map(|_| random()).filter(differs).take(PER_ROUND).collect_vec();
             if wrong.is_empty() {
                 let miter = TreeMiter::new(&domain.table, [&domain.tree, &fit.tree]);
                 match sat::decide(&miter.cnf, self.solver.backend, &self.solver.control, None)? {
-                    Decision::Satisfiable(model) => wrong.push(miter.decode(&Model::of(&model, miter.cnf.variables()))),
+                    Decision::Satisfiable(model) => {
+                        wrong.push(miter.decode(&Model::of(&model, miter.cnf.variables())))
+                    }
                     Decision::Unsatisfiable => break Some(fit.tree.clone()),
                     Decision::Unknown => break None,
                 }
@@ -59,7 +73,11 @@ impl Run<'_> {
             sample.extend(across_boundaries(domain, &wrong[0]));
             sample.extend(wrong);
         };
-        self.steps.push(Step::SmallerTree { inputs: proved.0, evidence: proved.1, equivalent: equivalent.clone() });
+        self.steps.push(Step::SmallerTree {
+            inputs: proved.0,
+            evidence: proved.1,
+            equivalent: equivalent.clone(),
+        });
         Ok((lower, equivalent))
     }
 }

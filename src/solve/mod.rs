@@ -1,6 +1,7 @@
 //! Picks and runs engines, and keeps their proofs.
 
 mod certificate;
+mod check;
 mod dropping;
 pub mod exchange;
 pub mod measures;
@@ -18,8 +19,8 @@ use crate::{
     formats::Source,
     model::{Amount, Control, Csp, Error, Graph, NamedTree, Outcome, Result, Table, Vertex},
     problem::{
-        self, ExplainAnswer, ExplainOptions, GapConjunctionAnswer, GapConjunctionOptions, GapTreeAnswer, GapTreeOptions,
-        Input, Job, MinimizeAnswer, Prover, Report, TreeAnswer, TreeOptions,
+        self, ExplainAnswer, ExplainOptions, GapConjunctionAnswer, GapConjunctionOptions, GapTreeAnswer,
+        GapTreeOptions, Input, Job, MinimizeAnswer, Prover, Report, TreeAnswer, TreeOptions,
     },
     sat::Backend,
     verify::Replay,
@@ -125,9 +126,14 @@ impl Solver {
     /// assert_eq!(gapcert::Solver::default().cover_petgraph(&star)?.witness, Some(vec!["hub"]));
     /// # Ok::<(), gapcert::Error>(())
     /// ```
-    pub fn cover_petgraph<G: IntoEdgeReferences + NodeIndexable>(&self, graph: G) -> Result<Outcome<Vec<G::NodeId>>> {
-        let Outcome { status, value, lower, upper, witness } = self.cover(&Graph::from_petgraph(graph), None)?;
-        let witness = witness.map(|cover| cover.iter().map(|vertex| graph.from_index(vertex.index())).collect());
+    pub fn cover_petgraph<G: IntoEdgeReferences + NodeIndexable>(
+        &self,
+        graph: G,
+    ) -> Result<Outcome<Vec<G::NodeId>>> {
+        let Outcome { status, value, lower, upper, witness } =
+            self.cover(&Graph::from_petgraph(graph), None)?;
+        let witness =
+            witness.map(|cover| cover.iter().map(|vertex| graph.from_index(vertex.index())).collect());
         Ok(Outcome { status, value, lower, upper, witness })
     }
 
@@ -174,7 +180,11 @@ impl Solver {
     /// assert_eq!((answer.explainable, answer.satisfiable, answer.mu_rows), (Some(true), Some(true), 32));
     /// # Ok::<(), gapcert::Error>(())
     /// ```
-    pub fn gap_conjunction(&self, csp: &Csp, options: &GapConjunctionOptions) -> Result<Checked<GapConjunctionAnswer>> {
+    pub fn gap_conjunction(
+        &self,
+        csp: &Csp,
+        options: &GapConjunctionOptions,
+    ) -> Result<Checked<GapConjunctionAnswer>> {
         self.prove(&Draft::temporary()?, true, |prover| problem::gap_conjunction(csp, options, prover))
     }
 
@@ -189,8 +199,14 @@ impl Solver {
     /// assert_eq!(verify(folder.path(), None, &solver.control)?.report.optimum(), Some(2.into()));
     /// # Ok::<(), gapcert::Error>(())
     /// ```
-    pub fn run(&self, job: &Job, sources: &[Source], certificate: Option<&Path>) -> Result<(Input, Checked<Report>)> {
-        let draft = certificate.map(Draft::beside).or_else(|| job.is_gap().then(Draft::temporary)).transpose()?;
+    pub fn run(
+        &self,
+        job: &Job,
+        sources: &[Source],
+        certificate: Option<&Path>,
+    ) -> Result<(Input, Checked<Report>)> {
+        let draft =
+            certificate.map(Draft::beside).or_else(|| job.is_gap().then(Draft::temporary)).transpose()?;
         let input = job.read(sources, &self.control)?;
         let Some(draft) = draft else {
             let answer = job.answer(&input, &mut Run::new(self, None))?;
@@ -198,13 +214,18 @@ impl Solver {
         };
         let checked = self.prove(&draft, job.is_gap(), |prover| job.answer(&input, prover))?;
         if let Some(folder) = certificate {
-            draft.keep(folder, job, sources, &checked.answer)?;
+            draft.keep(folder, job, sources, checked.answer.json(&input))?;
         }
         Ok((input, checked))
     }
 
     /// Runs `job` with proofs and, if `check`, once more on those proofs alone.
-    fn prove<T>(&self, draft: &Draft, check: bool, job: impl Fn(&mut dyn Prover) -> Result<T>) -> Result<Checked<T>> {
+    fn prove<T>(
+        &self,
+        draft: &Draft,
+        check: bool,
+        job: impl Fn(&mut dyn Prover) -> Result<T>,
+    ) -> Result<Checked<T>> {
         let mut run = Run::new(self, Some(draft.path()));
         let answer = job(&mut run)?;
         draft.write_evidence(&run.steps)?;

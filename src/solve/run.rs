@@ -39,14 +39,20 @@ impl<'a> Run<'a> {
 
     /// Removes the files of a proof that the answer does not rest on.
     pub(super) fn discard(&self, file: ProofFile, name: &str) {
-        for (folder, extension) in itertools::iproduct!(self.folder, ["opb", "pbp", "lrat", "cores", "steps", "branches"]) {
+        for (folder, extension) in
+            itertools::iproduct!(self.folder, ["opb", "pbp", "lrat", "cores", "steps", "branches"])
+        {
             _ = fs::remove_file(file.stem(folder, name).with_extension(extension));
         }
     }
 }
 
 /// Runs a search that streams its proof, if one is wanted, to `STEM.extension`.
-pub(super) fn logged<T>(stem: Option<PathBuf>, extension: &str, search: impl FnOnce(Option<&mut (dyn Write + Send)>) -> Result<T>) -> Result<T> {
+pub(super) fn logged<T>(
+    stem: Option<PathBuf>,
+    extension: &str,
+    search: impl FnOnce(Option<&mut (dyn Write + Send)>) -> Result<T>,
+) -> Result<T> {
     let Some(path) = stem.map(|stem| stem.with_extension(extension)) else { return search(None) };
     let mut out = BufWriter::with_capacity(1 << 16, File::create(&path).map_err(Error::io(&path))?);
     let found = search(Some(&mut out))?;
@@ -65,13 +71,25 @@ impl Prover for Run<'_> {
     }
 
     fn cover(&mut self, graph: &Graph, at_most: Option<u64>) -> Result<Found<Vec<Vertex>>> {
-        let (&Solver { engine, backend, ref control }, (file, stem)) = (self.solver, self.next_proof("cover"));
+        let (&Solver { engine, backend, ref control }, (file, stem)) =
+            (self.solver, self.next_proof("cover"));
         let (method, found) = if engine == Engine::Sat {
-            (Method::Sat, sat::minimum_cover(graph, CoverTask { backend, at_most, proof: stem.as_deref(), ..CoverTask::default() }, control)?)
+            (
+                Method::Sat,
+                sat::minimum_cover(
+                    graph,
+                    CoverTask { backend, at_most, proof: stem.as_deref(), ..CoverTask::default() },
+                    control,
+                )?,
+            )
         } else {
             let by_sat = |kernel: &Graph, task: RivalTask, control: &_| {
                 let RivalTask { known, conflicts, proof } = task;
-                sat::minimum_cover(kernel, CoverTask { backend, known: Some(known), at_most: None, conflicts, proof }, control)
+                sat::minimum_cover(
+                    kernel,
+                    CoverTask { backend, known: Some(known), at_most: None, conflicts, proof },
+                    control,
+                )
             };
             let rival = (engine == Engine::Auto).then_some(&by_sat as search::cover::Rival);
             (Method::Search, search::cover::minimum_cover(graph, at_most, rival, control, self.folder)?)
@@ -82,18 +100,25 @@ impl Prover for Run<'_> {
     }
 
     fn conjunction(&mut self, problem: &ExplainProblem) -> Result<Found<Conjunction>> {
-        let (&Solver { engine, backend, ref control }, (file, stem)) = (self.solver, self.next_proof("conjunction"));
+        let (&Solver { engine, backend, ref control }, (file, stem)) =
+            (self.solver, self.next_proof("conjunction"));
         let &ExplainProblem { ref table, tolerance, target } = problem;
         let (method, found) = if engine == Engine::Sat {
             (Method::Sat, sat::best_conjunction(table, tolerance, target, backend, control, stem.as_deref()))
         } else {
-            (Method::Search, logged(stem, "branches", |proof| search::conjunction::best_conjunction(table, tolerance, target, control, proof)))
+            (
+                Method::Search,
+                logged(stem, "branches", |proof| {
+                    search::conjunction::best_conjunction(table, tolerance, target, control, proof)
+                }),
+            )
         };
         let found = match found {
             Err(Error::Interrupted) => Found { best: None, bound: u64::MAX },
             found => found?,
         };
-        let bound = (found.bound < problem.obvious_bound()).then_some(Bound { value: found.bound, method, file });
+        let bound =
+            (found.bound < problem.obvious_bound()).then_some(Bound { value: found.bound, method, file });
         if bound.is_none() {
             self.discard(file, "conjunction");
         }
@@ -115,7 +140,9 @@ impl Prover for Run<'_> {
             dimacs::write_cnf(&mut out, cnf, &[])?;
         }
         self.steps.push(match &decision {
-            Decision::Satisfiable(model) => Step::Satisfiable(model.iter().filter(|lit| lit.is_pos()).map(|lit| lit.vidx32()).collect()),
+            Decision::Satisfiable(model) => {
+                Step::Satisfiable(model.iter().filter(|lit| lit.is_pos()).map(|lit| lit.vidx32()).collect())
+            }
             Decision::Unsatisfiable => Step::Unsatisfiable(file),
             Decision::Unknown => Step::Undecided,
         });

@@ -29,7 +29,8 @@ impl Solver {
         ells: impl IntoIterator<Item = u64> + 'a,
     ) -> impl Iterator<Item = Result<Checked<GapSide>>> + 'a {
         ells.into_iter().take_while(|_| !self.control.stopped()).map(move |ell| {
-            let Checked { mut answer, verified } = self.gap_tree(graph, &GapTreeOptions { k: Some(k), ell: Some(ell), ..options.clone() })?;
+            let Checked { mut answer, verified } =
+                self.gap_tree(graph, &GapTreeOptions { k: Some(k), ell: Some(ell), ..options.clone() })?;
             Ok(Checked { answer: answer.sides.remove(0), verified })
         })
     }

@@ -34,7 +34,10 @@ impl Run<'_> {
     pub(super) fn solve_trees(&mut self, problem: &TreeProblem) -> Result<(Knowledge, TreeEvidence)> {
         let engine = self.solver.engine;
         let mut trees = Trees { run: self, problem, known: problem.obvious(), bounds: Vec::new() };
-        match trees.by_critical_features().and_then(|()| if engine == Engine::Sat { trees.by_paths() } else { trees.by_search() }) {
+        match trees
+            .by_critical_features()
+            .and_then(|()| if engine == Engine::Sat { trees.by_paths() } else { trees.by_search() })
+        {
             Ok(()) | Err(Error::Interrupted) => {}
             Err(error) => return Err(error),
         }
@@ -65,14 +68,19 @@ impl Trees<'_, '_> {
     /// The run's control; silent unless the engine's own objective is the problem's.
     fn control_for(&self, objective: Objective) -> Control {
         let control = self.run.solver.control.clone();
-        if objective == self.problem.objective && !self.problem.frontier { control } else { control.with_watcher(|_| ()) }
+        if objective == self.problem.objective && !self.problem.frontier {
+            control
+        } else {
+            control.with_watcher(|_| ())
+        }
     }
 
     fn by_critical_features(&mut self) -> Result<()> {
         let (problem, solver) = (self.problem, self.run.solver);
         let (table, limits, control) = (&problem.table, problem.limits, &solver.control);
         // A shallow tree cannot have the leaves that this bound is good for.
-        let few_leaves = limits.depth.is_some_and(|depth| depth <= SHALLOW) || (table.rows() as u64) < BEYOND_SEARCH;
+        let few_leaves =
+            limits.depth.is_some_and(|depth| depth <= SHALLOW) || (table.rows() as u64) < BEYOND_SEARCH;
         if self.open().is_none() || few_leaves && solver.engine != Engine::Sat {
             return Ok(());
         }
@@ -83,25 +91,59 @@ impl Trees<'_, '_> {
         if 2 * neighbours.count() < table.rows() && solver.engine != Engine::Sat {
             return Ok(());
         }
-        let needs_prices = problem.frontier || limits.errors > 0 && (problem.objective == Objective::Leaves || limits.leaves.is_some());
-        for prices in [needs_prices.then_some(Some(Prices { leaf, error: 1 })), Some(None)].into_iter().flatten() {
+        let needs_prices = problem.frontier
+            || limits.errors > 0 && (problem.objective == Objective::Leaves || limits.leaves.is_some());
+        for prices in
+            [needs_prices.then_some(Some(Prices { leaf, error: 1 })), Some(None)].into_iter().flatten()
+        {
             if self.open().is_none_or(|question| prices.is_none() && needs_prices && question.errors > 0) {
                 break;
             }
-            let Some(relaxation) = critical.relax(prices, 200 * table.rows() + 10_000, control)? else { continue };
+            let Some(relaxation) = critical.relax(prices, 200 * table.rows() + 10_000, control)? else {
+                continue;
+            };
             let (file, stem) = self.run.next_proof("tree");
-            let bound = |conflicts| sat::critical_bound((table, &critical, &relaxation), solver.backend, conflicts, control, stem.as_deref());
+            let bound = |conflicts| {
+                sat::critical_bound(
+                    (table, &critical, &relaxation),
+                    solver.backend,
+                    conflicts,
+                    control,
+                    stem.as_deref(),
+                )
+            };
             let mut found = bound(Some(FIRST_LOOK))?;
             self.add_rounded(found.tree.take())?;
-            if !found.solved && found.cost / prices.map_or(1, |prices| prices.leaf) >= BEYOND_SEARCH && !control.stopped() {
+            if !found.solved
+                && found.cost / prices.map_or(1, |prices| prices.leaf) >= BEYOND_SEARCH
+                && !control.stopped()
+            {
                 let (earlier, (file, stem)) = (file, self.run.next_proof("tree"));
-                self.add_bound([Fact::critical(prices, found.cost)], TreeBound::Critical { prices, cost: found.cost }, earlier);
+                self.add_bound(
+                    [Fact::critical(prices, found.cost)],
+                    TreeBound::Critical { prices, cost: found.cost },
+                    earlier,
+                );
                 self.open();
-                let found = sat::critical_bound((table, &critical, &relaxation), solver.backend, None, control, stem.as_deref())?;
+                let found = sat::critical_bound(
+                    (table, &critical, &relaxation),
+                    solver.backend,
+                    None,
+                    control,
+                    stem.as_deref(),
+                )?;
                 self.add_rounded(found.tree)?;
-                self.add_bound([Fact::critical(prices, found.cost)], TreeBound::Critical { prices, cost: found.cost }, file);
+                self.add_bound(
+                    [Fact::critical(prices, found.cost)],
+                    TreeBound::Critical { prices, cost: found.cost },
+                    file,
+                );
             } else {
-                self.add_bound([Fact::critical(prices, found.cost)], TreeBound::Critical { prices, cost: found.cost }, file);
+                self.add_bound(
+                    [Fact::critical(prices, found.cost)],
+                    TreeBound::Critical { prices, cost: found.cost },
+                    file,
+                );
             }
         }
         Ok(())
@@ -112,7 +154,11 @@ impl Trees<'_, '_> {
         let (Some(tree), problem) = (tree, self.problem) else { return Ok(()) };
         let dropping = Dropping::new(&tree, &problem.table);
         let largest = problem.limits.leaves.unwrap_or(u64::MAX).min(tree.leaves());
-        let wanted = if problem.objective == Objective::Leaves { dropping.size_within(problem.limits.errors) } else { largest };
+        let wanted = if problem.objective == Objective::Leaves {
+            dropping.size_within(problem.limits.errors)
+        } else {
+            largest
+        };
         for size in (1..=if problem.frontier { largest } else { 0 }).chain([wanted]).rev() {
             self.add_trees([dropping.keep(size)])?;
             self.run.solver.control.proceed()?;
@@ -121,7 +167,8 @@ impl Trees<'_, '_> {
     }
 
     fn by_paths(&mut self) -> Result<()> {
-        let (table, backend, control) = (&self.problem.table, self.run.solver.backend, self.control_for(Objective::Leaves));
+        let (table, backend, control) =
+            (&self.problem.table, self.run.solver.backend, self.control_for(Objective::Leaves));
         if self.open().is_some() {
             let limits = self.problem.limits;
             let errors = if self.problem.objective == Objective::Leaves { limits.errors } else { 0 };
@@ -132,7 +179,11 @@ impl Trees<'_, '_> {
             let (tree, bound) = sat::smallest_tree(table, question, backend, &control, stem.as_deref())?;
             let sat::PathsBound { rows, triples, tests, refuted } = bound;
             self.add_trees(tree)?;
-            self.add_bound(refuted.map(Fact::NoTree), TreeBound::Paths { rows, triples, depth: question.depth, errors: question.errors, tests }, file);
+            self.add_bound(
+                refuted.map(Fact::NoTree),
+                TreeBound::Paths { rows, triples, depth: question.depth, errors: question.errors, tests },
+                file,
+            );
             if self.open() == Some(question) {
                 break;
             }
@@ -143,12 +194,17 @@ impl Trees<'_, '_> {
     fn by_search(&mut self) -> Result<()> {
         let TreeProblem { table, objective, limits, frontier, unavoidable, .. } = self.problem;
         if *frontier && self.open().is_some() {
-            self.with_errors(Objective::Errors, |control, proof| tree_errors::frontier(table, limits.leaves, limits.depth, control, proof))?;
+            self.with_errors(Objective::Errors, |control, proof| {
+                tree_errors::frontier(table, limits.leaves, limits.depth, control, proof)
+            })?;
         }
         let lightest = table.weights().iter().copied().min().unwrap_or(0);
         let may_be_perfect = match objective {
             Objective::Leaves => limits.errors <= *unavoidable || limits.errors < lightest,
-            Objective::Errors => limits.depth.is_none_or(|depth| depth > SHALLOW) && !self.known.refutes(TreeLimits { errors: *unavoidable, ..*limits }),
+            Objective::Errors => {
+                limits.depth.is_none_or(|depth| depth > SHALLOW)
+                    && !self.known.refutes(TreeLimits { errors: *unavoidable, ..*limits })
+            }
         };
         if may_be_perfect && self.problem.forced_rows().rows() > 0 && self.open().is_some() {
             self.without_errors()?;
@@ -157,27 +213,43 @@ impl Trees<'_, '_> {
             let parts = |found: TreeSearch| (Vec::from_iter(found.best), found.refuted);
             self.with_errors(*objective, |control, proof| match objective {
                 Objective::Leaves => tree_errors::fewest_leaves(table, *limits, control, proof).map(parts),
-                Objective::Errors => tree_errors::fewest_errors(table, limits.leaves, limits.depth, control, proof).map(parts),
+                Objective::Errors => {
+                    tree_errors::fewest_errors(table, limits.leaves, limits.depth, control, proof).map(parts)
+                }
             })?;
         }
         Ok(())
     }
 
     fn without_errors(&mut self) -> Result<()> {
-        let (problem, control, (file, stem)) = (self.problem, self.control_for(Objective::Leaves), self.run.next_proof("tree"));
+        let (problem, control, (file, stem)) =
+            (self.problem, self.control_for(Objective::Leaves), self.run.next_proof("tree"));
         let limits = TreeLimits { errors: 0, ..problem.limits };
-        let found = logged(stem, "cores", |proof| perfect_tree::fewest_leaves(problem.forced_rows(), limits, &control, proof))?;
+        let found = logged(stem, "cores", |proof| {
+            perfect_tree::fewest_leaves(problem.forced_rows(), limits, &control, proof)
+        })?;
         self.add_trees(found.best)?;
-        let facts: Vec<Fact> = found.refuted.iter().map(|&limits| Fact::NoTree(TreeLimits { errors: problem.unavoidable, ..limits })).collect();
+        let facts: Vec<Fact> = found
+            .refuted
+            .iter()
+            .map(|&limits| Fact::NoTree(TreeLimits { errors: problem.unavoidable, ..limits }))
+            .collect();
         self.add_bound(facts, TreeBound::Cores(found.refuted), file);
         // Stopped with a tree in hand, there is nothing for the search with errors to add.
-        if self.problem.bounds(&self.known).1.is_some() && problem.objective == Objective::Leaves { control.proceed() } else { Ok(()) }
+        if self.problem.bounds(&self.known).1.is_some() && problem.objective == Objective::Leaves {
+            control.proceed()
+        } else {
+            Ok(())
+        }
     }
 
     fn with_errors(
         &mut self,
         objective: Objective,
-        search: impl FnOnce(&Control, Option<&mut (dyn std::io::Write + Send)>) -> Result<(Vec<Tree>, Vec<TreeLimits>)>,
+        search: impl FnOnce(
+            &Control,
+            Option<&mut (dyn std::io::Write + Send)>,
+        ) -> Result<(Vec<Tree>, Vec<TreeLimits>)>,
     ) -> Result<()> {
         let (control, (file, stem)) = (self.control_for(objective), self.run.next_proof("tree"));
         let (trees, refuted) = logged(stem, "steps", |proof| search(&control, proof))?;

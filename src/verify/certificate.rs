@@ -20,6 +20,8 @@ use crate::{
 pub struct Verified {
     /// The question.
     pub job: Job,
+    /// The input file.
+    pub source: Source,
     /// The input, as it was read.
     pub input: Input,
     /// The answer, worked out afresh from the checked evidence.
@@ -48,15 +50,23 @@ fn read_json<T: DeserializeOwned>(path: &Path, control: &Control) -> Result<T> {
 fn check(folder: &Path, input: Option<Source>, control: &Control) -> Result<Verified> {
     let mut claim: serde_json::Map<String, Json> = read_json(&folder.join(CLAIM_FILE), control)?;
     if claim.remove("version") != Some(VERSION.into()) {
-        return Err(Error::rejected(format!("{CLAIM_FILE} is not of format version {VERSION}, which this release reads")));
+        return Err(Error::rejected(format!(
+            "{CLAIM_FILE} is not of format version {VERSION}, which this release reads"
+        )));
     }
     let job = serde_json::from_value(claim.remove("problem").unwrap_or_default());
-    let job: Job = job.map_err(|error| Error::rejected(format!("{CLAIM_FILE} does not state a problem: {error}")))?;
+    let job: Job =
+        job.map_err(|error| Error::rejected(format!("{CLAIM_FILE} does not state a problem: {error}")))?;
 
-    let files: Vec<_> = folder.read_dir().and_then(|files| files.map(|file| Ok(file?.path())).collect()).map_err(Error::io(folder))?;
+    let files: Vec<_> = folder
+        .read_dir()
+        .and_then(|files| files.map(|file| Ok(file?.path())).collect())
+        .map_err(Error::io(folder))?;
     let mut sources = Vec::from_iter(input);
     for stem in &INPUT_STEMS[sources.len()..] {
-        match files.iter().filter(|path| path.file_stem().is_some_and(|own| own == *stem)).collect::<Vec<_>>()[..] {
+        match files.iter().filter(|path| path.file_stem().is_some_and(|own| own == *stem)).collect::<Vec<_>>()
+            [..]
+        {
             [] => break,
             [path] => sources.push(Source::read(path, control)?),
             _ => return Err(Error::rejected(format!("there is more than one {stem} file"))),
@@ -65,9 +75,9 @@ fn check(folder: &Path, input: Option<Source>, control: &Control) -> Result<Veri
     let input = job.read(&sources, control)?;
     let steps = read_json(&folder.join(EVIDENCE_FILE), control)?;
     let report = Replay::run(steps, folder, control, |prover| job.answer(&input, prover))?;
-    match difference(&claim.into(), &report.json(), "") {
+    match difference(&claim.into(), &report.json(&input), "") {
         Some(difference) => Err(Error::Rejected(difference)),
-        None => Ok(Verified { job, input, report }),
+        None => Ok(Verified { job, source: sources.swap_remove(0), input, report }),
     }
 }
 
@@ -78,5 +88,12 @@ fn difference(claimed: &Json, proved: &Json, field: &str) -> Option<String> {
         return ours.keys().chain(theirs.keys()).find_map(inner);
     }
     let brief = |value: &Json| value.to_string().chars().take(60).collect::<String>();
-    (claimed != proved).then(|| format!("{CLAIM_FILE} has {} = {}, but the evidence shows {}", &field[1..], brief(claimed), brief(proved)))
+    (claimed != proved).then(|| {
+        format!(
+            "{CLAIM_FILE} has {} = {}, but the evidence shows {}",
+            &field[1..],
+            brief(claimed),
+            brief(proved)
+        )
+    })
 }

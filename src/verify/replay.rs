@@ -5,7 +5,9 @@ use std::{fs::File, path::Path};
 use super::{clausal, conjunction_search, cover_search, tree_cores, tree_errors, veripb::check_bound};
 use crate::{
     encode::{self, conjunction::Encoding, critical::Critical, paths::Paths},
-    model::{Cnf, Conjunction, Control, Decision, Error, Found, Graph, Lit, Result, Tree, TreeLimits, Vertex},
+    model::{
+        Cnf, Conjunction, Control, Decision, Error, Found, Graph, Lit, Result, Tree, TreeLimits, Vertex,
+    },
     problem::{
         Domain, ExplainProblem, Fact, Knowledge, Prover, TreeProblem,
         evidence::{Bound, Method, Step, TreeBound, TreeEvidence},
@@ -29,7 +31,12 @@ fn open(stem: &Path, extension: &str) -> Result<File> {
 
 impl<'a> Replay<'a> {
     /// Runs `job` on `steps`, whose proofs are in `folder`. It must use them all.
-    pub(crate) fn run<T>(steps: Vec<Step>, folder: &'a Path, control: &'a Control, job: impl FnOnce(&mut dyn Prover) -> Result<T>) -> Result<T> {
+    pub(crate) fn run<T>(
+        steps: Vec<Step>,
+        folder: &'a Path,
+        control: &'a Control,
+        job: impl FnOnce(&mut dyn Prover) -> Result<T>,
+    ) -> Result<T> {
         let mut replay = Self { steps: steps.into_iter(), folder, control };
         let answer = job(&mut replay)?;
         if replay.steps.next().is_some() { out_of_step() } else { Ok(answer) }
@@ -50,7 +57,10 @@ impl<'a> Replay<'a> {
         match bound {
             TreeBound::Critical { prices, cost } => {
                 let critical = Critical::new(table, control)?;
-                let relaxation = critical.map(|critical| critical.relax(prices, usize::MAX, control)).transpose()?.flatten();
+                let relaxation = critical
+                    .map(|critical| critical.relax(prices, usize::MAX, control))
+                    .transpose()?
+                    .flatten();
                 let Some(relaxation) = relaxation else { return out_of_step() };
                 check_bound(&relaxation.formula, cost, stem, control)?;
                 Ok(vec![Fact::critical(prices, cost)])
@@ -78,7 +88,10 @@ impl<'a> Replay<'a> {
                     return out_of_step();
                 }
                 tree_cores::check(problem.forced_rows(), &refuted, open(stem, "cores")?, control)?;
-                Ok(refuted.into_iter().map(|limits| Fact::NoTree(TreeLimits { errors: problem.unavoidable, ..limits })).collect())
+                Ok(refuted
+                    .into_iter()
+                    .map(|limits| Fact::NoTree(TreeLimits { errors: problem.unavoidable, ..limits }))
+                    .collect())
             }
             TreeBound::Errors(refuted) => {
                 tree_errors::check(table, &refuted, open(stem, "steps")?, control)?;
@@ -95,20 +108,28 @@ impl Prover for Replay<'_> {
     }
 
     fn smaller_tree(&mut self, domain: &Domain) -> Result<(u64, Option<Tree>)> {
-        let Some(Step::SmallerTree { inputs, evidence, equivalent }) = self.steps.next() else { return out_of_step() };
+        let Some(Step::SmallerTree { inputs, evidence, equivalent }) = self.steps.next() else {
+            return out_of_step();
+        };
         let problem = domain.sample(&inputs)?;
         Ok((problem.bounds(&self.check_trees(&problem, evidence)?).0.unwrap_or(1), equivalent))
     }
 
     fn cover(&mut self, graph: &Graph, _: Option<u64>) -> Result<Found<Vec<Vertex>>> {
         let Some(Step::Cover { cover, bound }) = self.steps.next() else { return out_of_step() };
-        let by_sat = |graph: &Graph, bound, stem: &Path| check_bound(&encode::cover::formula(graph), bound, stem, self.control);
+        let by_sat = |graph: &Graph, bound, stem: &Path| {
+            check_bound(&encode::cover::formula(graph), bound, stem, self.control)
+        };
         match bound {
-            Some(Bound { value, method: Method::Sat, file }) => by_sat(graph, value, &file.stem(self.folder, "cover"))?,
+            Some(Bound { value, method: Method::Sat, file }) => {
+                by_sat(graph, value, &file.stem(self.folder, "cover"))?
+            }
             Some(Bound { value, method: Method::Search, .. }) => {
                 let proved = cover_search::check(graph, self.folder, &by_sat, self.control)?;
                 if proved < value {
-                    return Err(Error::rejected(format!("the proof shows that a cover needs {proved} vertices, not {value}")));
+                    return Err(Error::rejected(format!(
+                        "the proof shows that a cover needs {proved} vertices, not {value}"
+                    )));
                 }
             }
             None => {}
@@ -119,13 +140,16 @@ impl Prover for Replay<'_> {
     fn conjunction(&mut self, problem: &ExplainProblem) -> Result<Found<Conjunction>> {
         let Some(Step::Conjunction { best, bound }) = self.steps.next() else { return out_of_step() };
         let Some(Bound { value, method, file }) = bound else { return Ok(Found { best, bound: u64::MAX }) };
-        let (stem, ExplainProblem { table, tolerance, .. }) = (file.stem(self.folder, "conjunction"), problem);
+        let (stem, ExplainProblem { table, tolerance, .. }) =
+            (file.stem(self.folder, "conjunction"), problem);
         match method {
             Method::Sat => {
                 let formula = Encoding::new(table, *tolerance, self.control)?.formula;
                 check_bound(&formula, formula.worst_cost().saturating_sub(value), &stem, self.control)?;
             }
-            Method::Search => conjunction_search::check(table, *tolerance, value, open(&stem, "branches")?, self.control)?,
+            Method::Search => {
+                conjunction_search::check(table, *tolerance, value, open(&stem, "branches")?, self.control)?
+            }
         }
         Ok(Found { best, bound: value })
     }
@@ -133,11 +157,14 @@ impl Prover for Replay<'_> {
     fn decide(&mut self, name: &'static str, cnf: &Cnf) -> Result<Decision> {
         match self.steps.next() {
             Some(Step::Satisfiable(ones)) => {
-                let model: Vec<Lit> = (0..cnf.variables()).map(|var| Lit::new(var, ones.binary_search(&var).is_err())).collect();
+                let model: Vec<Lit> = (0..cnf.variables())
+                    .map(|var| Lit::new(var, ones.binary_search(&var).is_err()))
+                    .collect();
                 clausal::check_model(cnf, &model).map(|()| Decision::Satisfiable(model))
             }
             Some(Step::Unsatisfiable(file)) => {
-                clausal::check_lrat(cnf, open(&file.stem(self.folder, name), "lrat")?, self.control).map(|_| Decision::Unsatisfiable)
+                clausal::check_lrat(cnf, open(&file.stem(self.folder, name), "lrat")?, self.control)
+                    .map(|_| Decision::Unsatisfiable)
             }
             Some(Step::Undecided) => Ok(Decision::Unknown),
             _ => out_of_step(),

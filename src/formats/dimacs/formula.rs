@@ -27,6 +27,24 @@ pub struct CnfFile {
     pub warnings: Vec<Fault>,
 }
 
+impl CnfFile {
+    /// The formula, after its warnings have gone to the log.
+    pub fn warn(self, source: &Source) -> Cnf {
+        self.warnings.iter().for_each(|fault| log::warn!("{}", source.fault(fault.line, &fault.message)));
+        self.cnf
+    }
+}
+
+/// A formula's size, in words.
+pub fn describe(cnf: &Cnf) -> String {
+    use crate::formats::counted;
+    format!(
+        "{}, {}",
+        counted(cnf.variables(), "variable", "variables"),
+        counted(cnf.len(), "clause", "clauses")
+    )
+}
+
 /// The result of validating a file.
 #[derive(Clone, Debug)]
 pub struct Lint {

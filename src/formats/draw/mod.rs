@@ -16,3 +16,9 @@ pub use dot::dot;
 pub use plot::{Plot, Series, Style, plot};
 pub use svg::svg;
 pub use terminal::text;
+
+/// `text` with every control character but the line end spelled out, so that none acts on a terminal.
+pub fn printable_lines(text: &str) -> String {
+    let shown = |c: char| if c.is_control() && c != '\n' { c.escape_default().to_string() } else { c.into() };
+    text.chars().map(shown).collect()
+}

@@ -24,15 +24,13 @@ use self::{
 pub use self::{
     options::{Decimal, Missing, TableFormat, TableOptions},
     spelling::text_cell,
-    write::write_csv,
+    write::{write_csv, write_records},
 };
 use super::{
     Source,
     text::{self, counted, quote},
 };
-use crate::model::{
-    Class, Column, ColumnKind, Control, Error, NamedTree, Node, Result, Table, show_fraction,
-};
+use crate::model::{Class, Column, ColumnKind, Control, Error, NamedTree, Result, Table, show_fraction};
 
 /// The column that holds the weights unless another is named.
 const WEIGHT_COLUMN: &str = "sample_weight";
@@ -68,11 +66,30 @@ pub fn read_for_tree(
     tree: &NamedTree,
     control: &Control,
 ) -> Result<Table> {
-    let tests = tree.nodes().iter().filter_map(|node| match node {
-        Node::Split { test, .. } => Some(test),
-        Node::Leaf(_) => None,
-    });
-    read_for(Purpose::Predict(&tests.collect_vec()), source, options, control)
+    read_for(Purpose::Predict(&tree.tests().collect_vec()), source, options, control)
+}
+
+/// Reads a labelled table to score `tree` on. If the tree tests the last column, the columns are in
+/// another order, and the label is the one column that it does not test.
+pub fn read_for_score(
+    source: &Source,
+    options: &TableOptions,
+    tree: &NamedTree,
+    control: &Control,
+) -> Result<Table> {
+    let table = read(source, options, control)?;
+    if options.label.is_some() || !tree.tests_feature(table.label_name()) {
+        return Ok(table);
+    }
+    let label =
+        table.columns().iter().map(Column::name).filter(|name| !tree.tests_feature(name)).exactly_one();
+    let label = label.map_err(|_| {
+        source.fault(
+            None,
+            "the tree tests the last column, so that is not the label; name the label with --label",
+        )
+    })?;
+    read(source, &TableOptions { label: Some(label.into()), ..options.clone() }, control)
 }
 
 fn read_for(purpose: Purpose, source: &Source, options: &TableOptions, control: &Control) -> Result<Table> {

@@ -50,7 +50,7 @@ pub fn number(cell: &str, decimal: Decimal) -> Option<Number> {
             return None;
         }
     }
-    Number::parse(&(groups.concat() + &decimals.replacen(mark, ".", 1)))
+    Number::parse(&(groups.concat() + decimals.replacen(mark, ".", 1).as_str()))
 }
 
 /// Whether `cell` is a number with either decimal mark.

@@ -41,6 +41,22 @@ pub fn write_csv(out: &mut dyn Write, table: &Table) -> Result<()> {
     Ok(())
 }
 
+/// Writes rows of text as CSV.
+pub fn write_records<R: IntoIterator<Item: AsRef<str>>>(
+    out: &mut dyn Write,
+    records: impl IntoIterator<Item = R>,
+) -> Result<()> {
+    let mut bytes = Vec::new();
+    let mut writer = csv::Writer::from_writer(&mut bytes);
+    for record in records {
+        writer
+            .write_record(record.into_iter().map(|cell| text_cell(cell.as_ref()).into_owned()))
+            .map_err(io::Error::from)?;
+    }
+    drop(writer);
+    Ok(out.write_all(&bytes)?)
+}
+
 fn append(
     mut writer: csv::Writer<&mut Vec<u8>>,
     cells: impl Iterator<Item = impl AsRef<str>>,

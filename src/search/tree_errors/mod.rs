@@ -6,6 +6,7 @@ mod cache;
 mod data;
 mod draft;
 mod fact;
+mod first;
 mod frame;
 mod goals;
 mod lanes;
@@ -23,6 +24,7 @@ use std::{
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
+pub use self::first::first_tree;
 use self::{
     cache::Cache,
     data::Data,
