@@ -8,6 +8,9 @@ use rustc_hash::FxHashMap;
 use super::backend::{Brake, ClauseLog, Effort, Reply, Shared, Solver};
 use crate::{encode::Model, model::Lit};
 
+/// Decisions for a brief try. A tenth as many doubles the time on some tables; ten times as many gains nothing.
+const BRIEF_DECISIONS: i32 = 2000;
+
 pub(super) struct Cadical<Id> {
     solver: CaDiCal,
     /// The proof's name for the clause being added.
@@ -30,7 +33,6 @@ impl<Id: Copy + 'static> Cadical<Id> {
         }
         // Lucky phases cost a pass over the formula in each of thousands of calls.
         solver.set("lucky", 0);
-        solver.set("ilb", 1);
         if let Some(log) = log {
             let tracer =
                 Tracer { log, adding: Rc::clone(&adding), ids: FxHashMap::default(), buffer: Vec::new() };
@@ -67,7 +69,7 @@ impl<Id> Solver<Id> for Cadical<Id> {
             return Reply::Unknown;
         }
         if effort == Effort::Brief {
-            self.solver.limit("decisions", 2000);
+            self.solver.limit("decisions", BRIEF_DECISIONS + assumptions.len() as i32);
         }
         if let Some(left) = left {
             self.solver.limit("conflicts", left.try_into().unwrap_or(i32::MAX));

@@ -56,7 +56,7 @@ pub(super) struct Cores {
 }
 
 impl Cores {
-    pub(super) fn new(session: &mut Session, formula: &Formula, control: &Control) -> Self {
+    pub(super) fn new(session: &mut Session, formula: &Formula, pairs: &Pairs, control: &Control) -> Self {
         let mut cores = Self {
             lower: 0,
             costs: Vec::new(),
@@ -69,8 +69,7 @@ impl Cores {
             .objective
             .iter()
             .for_each(|&(lit, weight)| cores.charge(Cost { lit, weight, output_of: None }));
-        let pairs = Pairs::new(formula);
-        pairs.cliques(control).iter().for_each(|clique| cores.add_clique(session, &pairs, clique));
+        pairs.cliques(control).iter().for_each(|clique| cores.add_clique(session, pairs, clique));
         cores.next_stratum();
         cores
     }
@@ -95,8 +94,7 @@ impl Cores {
     fn add_clique(&mut self, session: &mut Session, pairs: &Pairs, clique: &[usize]) {
         let inputs: Vec<Lit> = clique.iter().map(|&term| self.costs[term].lit).collect();
         let id = session.proof().compute(|| {
-            let clause =
-                |a: usize, b: usize| Id::new(pairs.clause(clique[a], clique[b]).expect("a clique") + 1);
+            let clause = |a: usize, b: usize| pairs.clause(clique[a], clique[b]).expect("a clique");
             let grow = |sum: Sum, size: usize| {
                 (0..size).fold(sum * (size - 1), |sum, at| sum + clause(at, size)) / size
             };

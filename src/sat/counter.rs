@@ -153,7 +153,7 @@ fn add_bits(session: &mut Session, inputs: &[Lit]) -> (Lit, Lit, Id) {
     for at in 0..inputs.len() {
         inputs[..at]
             .iter()
-            .for_each(|&other| session.add_implied(&[!other, !inputs[at], carry], &[two.when]));
+            .for_each(|&other| _ = session.add_implied(&[!other, !inputs[at], carry], &[two.when]));
         let others = inputs.iter().copied().filter(|&lit| lit != inputs[at]);
         session.add_implied(&others.chain([!carry]).collect_vec(), &[two.only_if]);
     }

@@ -9,6 +9,7 @@ mod critical;
 mod decide;
 mod optimiser;
 mod paths;
+mod probing;
 mod problems;
 mod proof;
 mod session;

@@ -4,8 +4,10 @@ use std::{fs::File, path::Path, rc::Rc};
 
 use super::{
     backend::{Backend, Effort, Reply, Shared, Solver},
+    cliques::Pairs,
     cores::Cores,
     counter::Counter,
+    probing::implied_pairs,
     proof::{Id, Proof, Sum},
     session::{Call, Session},
 };
@@ -31,6 +33,8 @@ pub struct Task<'a> {
     pub backend: Backend,
     /// The search.
     pub strategy: Strategy,
+    /// Look for pairs of costs that exclude each other before the first core.
+    pub probe: bool,
     /// Only costs below this matter: stop when the lower bound reaches it.
     pub cutoff: Option<u64>,
     /// Stop at a model that costs no more than this.
@@ -158,7 +162,15 @@ impl Search<'_> {
 
     /// Returns the bound, and constraints that contradict `too_cheap` by propagation.
     fn raise_lower_bound(&mut self, too_cheap: Id, control: &Control) -> (u64, Vec<Id>) {
-        let mut cores = Cores::new(&mut self.session, self.formula, control);
+        let implied = if self.task.probe { implied_pairs(self.formula, control) } else { Vec::new() };
+        let implied: Vec<_> = implied
+            .into_iter()
+            .take_while(|_| !control.stopped())
+            .map(|pair| (pair, self.session.add_implied(&pair, &[])))
+            .collect();
+        let mut cores =
+            Cores::new(&mut self.session, self.formula, &Pairs::new(self.formula, &implied), control);
+        log::debug!("{} implied pairs; cliques give a bound of {}", implied.len(), cores.lower);
         while self.goes_on(cores.lower) {
             match self.solve(&cores.assumptions()) {
                 Call::Core(core, id) if core.is_empty() => return (self.formula.worst_cost() + 1, vec![id]),

@@ -53,6 +53,7 @@ pub fn minimum_cover(graph: &Graph, task: CoverTask, control: &Control) -> Resul
     let run = Task {
         backend: task.backend,
         strategy: Strategy::Cores,
+        probe: false,
         cutoff: Some(cutoff),
         enough: task.at_most.unwrap_or(0),
         conflicts: task.conflicts,
@@ -80,9 +81,11 @@ pub fn best_conjunction(
     let cutoff = target.map(|target| (most + 1).saturating_sub(target));
     let task = Task {
         backend,
-        strategy: if std::env::var("IMPROVE").is_ok() { Strategy::Improve } else { Strategy::Cores },
+        // With errors no two rows exclude each other, and cores are large and slow.
+        strategy: if encoding.formula.budgets.is_empty() { Strategy::Cores } else { Strategy::Improve },
         cutoff,
         enough: cutoff.map_or(0, |cutoff| cutoff.saturating_sub(1)),
+        probe: true,
         conflicts: None,
         proof,
         watcher: Some(&|lower, upper| {

@@ -52,9 +52,10 @@ impl<'a> Session<'a> {
     }
 
     /// Adds a clause that follows by unit propagation on `hints`.
-    pub(super) fn add_implied(&mut self, clause: &[Lit], hints: &[Id]) {
+    pub(super) fn add_implied(&mut self, clause: &[Lit], hints: &[Id]) -> Id {
         let id = self.proof().implied(clause, hints);
         self.solver.add(clause, id);
+        id
     }
 
     pub(super) fn solve(&mut self, assumptions: &[Lit], effort: Effort) -> Call {

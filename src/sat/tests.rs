@@ -60,7 +60,7 @@ fn both_strategies_find_and_prove_the_optimum_on_both_back_ends() {
         for (backend, strategy) in
             itertools::iproduct!([Backend::Cadical, Backend::Varisat], [Strategy::Cores, Strategy::Improve])
         {
-            let task = Task { backend, strategy, proof: Some(&stem), ..Task::default() };
+            let task = Task { backend, strategy, probe: true, proof: Some(&stem), ..Task::default() };
             let found = minimise(&formula, task, &control, &mut |_, _| {}).unwrap();
             assert_eq!(found.best.map(|model| cost(&formula, &model).unwrap()), least, "{formula:?}");
             assert_eq!(found.bound.min(formula.worst_cost() + 1), least.unwrap_or(formula.worst_cost() + 1));
