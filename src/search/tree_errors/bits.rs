@@ -1,5 +1,7 @@
 //! Sets of points as bare words, and the choice of vector instructions.
 
+use std::{iter::Zip, slice::Iter};
+
 /// Compiles a function once for each level of vector instructions, and picks one at run time.
 macro_rules! vectorised {
     ($function:item) => {
@@ -25,17 +27,48 @@ pub fn bits_of(mut word: u64) -> impl Iterator<Item = usize> {
 /// The members of `set`, in increasing order.
 #[inline(always)]
 pub fn members(set: &[u64]) -> impl Iterator<Item = usize> {
-    set.iter().enumerate().flat_map(|(at, &word)| bits_of(word).map(move |bit| at * 64 + bit))
+    common(set, set)
 }
 
-/// Visits the members of both sets.
+/// The members of both sets, in increasing order.
 #[inline(always)]
-pub fn for_common(a: &[u64], b: &[u64], mut visit: impl FnMut(usize)) {
-    for (at, (a, b)) in a.iter().zip(b).enumerate() {
-        for bit in bits_of(a & b) {
-            visit(at * 64 + bit);
+pub fn common(a: &[u64], b: &[u64]) -> impl Iterator<Item = usize> {
+    Common { words: a.iter().zip(b), word: 0, end: 0 }
+}
+
+/// Written out so that it is always inlined, and so compiled for the caller's instructions.
+struct Common<'a, 'b> {
+    words: Zip<Iter<'a, u64>, Iter<'b, u64>>,
+    word: u64,
+    end: usize,
+}
+
+impl Iterator for Common<'_, '_> {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        while self.word == 0 {
+            let (a, b) = self.words.next()?;
+            (self.word, self.end) = (a & b, self.end + 64);
         }
+        let bit = self.word.trailing_zeros() as usize;
+        self.word &= self.word - 1;
+        Some(self.end - 64 + bit)
     }
+}
+
+/// Whether `set` has members both in and out of `mask`.
+#[inline(always)]
+pub fn splits(set: &[u64], mask: &[u64]) -> bool {
+    let (inside, outside) = set.iter().zip(mask).fold((0, 0), |(i, o), (s, m)| (i | s & m, o | s & !m));
+    inside != 0 && outside != 0
+}
+
+/// The number of members of both sets.
+#[inline(always)]
+pub fn count_common(a: &[u64], b: &[u64]) -> u64 {
+    a.iter().zip(b).map(|(a, b)| u64::from((a & b).count_ones())).sum()
 }
 
 /// The number of members.

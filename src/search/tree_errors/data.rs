@@ -9,7 +9,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    bits::{self, members},
+    bits::{self, members, vectorised},
     fact::{Meter, Step},
 };
 use crate::model::{Class, Column, ColumnId, ColumnKind, Cut, Literal, Rng, Table, Test};
@@ -21,6 +21,9 @@ pub type TestId = u32;
 pub const MIXED: u32 = u32::MAX;
 /// The most words spent on the sets that pass the tests of wide columns.
 const TABULATED_WORDS: usize = 1 << 20;
+
+/// Past this many sets, adding up points one by one is quicker than counting them.
+const GAIN_BITS: usize = 32;
 
 /// A column of more than two values. Its test of rank `r` is `rank <= r` if it is ordered, else `rank == r`.
 pub struct Wide {
@@ -72,8 +75,14 @@ pub struct Data {
     pub labels: Vec<u32>,
     /// The most regret that each point can cause.
     pub stakes: Vec<u64>,
+    /// The least stake.
+    pub lightest: u64,
     /// For each bit that some stake has, its position and the points that have it.
     pub stake_bits: Vec<(u32, Vec<u64>)>,
+    /// The same for each class's gains, unless that takes more than [`GAIN_BITS`] sets.
+    gain_bits: Vec<(usize, u32, Vec<u64>)>,
+    /// In that case, for each class the points on which it has no regret.
+    spared: Vec<Vec<u64>>,
     gains: Vec<(u32, u64)>,
     gain_starts: Vec<usize>,
     /// What each test asks of the table. The first `flags` are the distinct two-valued columns.
@@ -128,10 +137,26 @@ impl Data {
             weights.clear();
         }
         self.words = self.points().div_ceil(64);
+        self.lightest = self.stakes.iter().copied().min().unwrap_or(1);
         for bit in bits::bits_of(self.stakes.iter().fold(0, |all, stake| all | stake)) {
             meter.spend(self.points())?;
             let having = (0..self.points()).filter(|&point| self.stakes[point] >> bit & 1 == 1);
             self.stake_bits.push((bit as u32, bits::collect(self.points(), having)));
+        }
+        let mut used = vec![0; self.classes.len()];
+        self.gains.iter().for_each(|&(class, gain)| used[class as usize] |= gain);
+        if bits::count(&used).max(used.len()) <= GAIN_BITS {
+            for class in 0..used.len() as u32 {
+                meter.spend(self.points())?;
+                let spared = (0..self.points()).filter(|&point| self.regret(point, class) == 0);
+                self.spared.push(bits::collect(self.points(), spared));
+            }
+            for (class, bit) in members(&used).map(|at| (at / 64, at as u32 % 64)) {
+                meter.spend(self.points())?;
+                let has = |&(other, gain): &(u32, u64)| other as usize == class && gain >> bit & 1 == 1;
+                let having = (0..self.points()).filter(|&point| self.gains(point).iter().any(has));
+                self.gain_bits.push((class, bit, bits::collect(self.points(), having)));
+            }
         }
         Ok(())
     }
@@ -230,6 +255,30 @@ impl Data {
         &self.gains[self.gain_starts[point]..self.gain_starts[point + 1]]
     }
 
+    /// The regret of giving `class` to `point`.
+    #[inline]
+    pub fn regret(&self, point: usize, class: u32) -> u64 {
+        self.stakes[point] - self.gains(point).iter().find(|gain| gain.0 == class).map_or(0, |gain| gain.1)
+    }
+
+    /// About how many tests tell two points apart.
+    pub fn distance(&self, a: usize, b: usize) -> u64 {
+        let flags = self.flag_sets().filter(|(_, flag)| bits::contains(flag, a) != bits::contains(flag, b));
+        let apart =
+            |wide: &Wide| wide.ranks[a].abs_diff(wide.ranks[b]).min(if wide.ordered { u32::MAX } else { 1 });
+        flags.count() as u64 + self.wides.iter().map(apart).map(u64::from).sum::<u64>()
+    }
+
+    fn wide_of(&self, test: TestId) -> &Wide {
+        &self.wides[self.wides.partition_point(|wide| wide.tests.end <= test)]
+    }
+
+    #[inline]
+    pub fn passes(&self, test: TestId, point: usize) -> bool {
+        self.passing(test)
+            .map_or_else(|| self.wide_of(test).passes(test, point), |set| bits::contains(set, point))
+    }
+
     /// The points that pass `test`, if they are stored, as they are for every flag.
     #[inline(always)]
     pub fn passing(&self, test: TestId) -> Option<&[u64]> {
@@ -250,12 +299,17 @@ impl Data {
             let flip = if answer { 0 } else { u64::MAX };
             out.extend(set.iter().zip(passing).map(|(set, passing)| set & (passing ^ flip)));
         } else {
-            let wide = &self.wides[self.wides.partition_point(|wide| wide.tests.end <= test)];
+            let wide = self.wide_of(test);
             out.extend(set.iter().enumerate().map(|(at, &word)| {
                 let kept = |bit| u64::from(wide.passes(test, at * 64 + bit) == answer) << bit;
                 bits::bits_of(word).map(kept).sum::<u64>()
             }));
         }
+    }
+
+    /// About the work of a call of [`Self::side`].
+    pub fn side_work(&self) -> usize {
+        if self.passing.len() == self.literals.len() * self.words { 32 + self.words } else { self.points() }
     }
 
     /// The points of `set` that pass `test`, and the others.
@@ -272,31 +326,54 @@ impl Data {
     pub fn stake(&self, set: &[u64]) -> u64 {
         let mut sum = 0;
         for (bit, having) in &self.stake_bits {
-            sum += set.iter().zip(having).map(|(a, b)| u64::from((a & b).count_ones())).sum::<u64>() << bit;
+            sum += bits::count_common(set, having) << bit;
         }
         sum
     }
 
+    /// Adds the gains of `point` to `gains`, which has an entry for each class.
+    #[inline(always)]
+    pub fn add_gains(&self, point: usize, gains: &mut [u64]) {
+        self.gains(point).iter().for_each(|&(class, gain)| gains[class as usize] += gain);
+    }
+
+    /// Sets `gains` to those of the points in both `set` and `mask`.
+    #[inline(always)]
+    pub fn weigh(&self, set: &[u64], mask: &[u64], gains: &mut [u64]) {
+        gains.fill(0);
+        if self.gain_bits.is_empty() {
+            bits::common(set, mask).for_each(|point| self.add_gains(point, gains));
+        }
+        for (class, bit, having) in &self.gain_bits {
+            let words = set.iter().zip(mask).zip(having);
+            gains[*class] += words.map(|((a, b), c)| u64::from((a & b & c).count_ones())).sum::<u64>() << bit;
+        }
+    }
+
     /// The best class for `set`, and its regret.
     pub fn leaf(&self, set: &[u64]) -> (u32, u64) {
-        let (mut gains, mut stake) = (vec![0; self.classes.len()], 0);
-        for point in members(set) {
-            stake += self.stakes[point];
-            self.gains(point).iter().for_each(|&(class, gain)| gains[class as usize] += gain);
-        }
-        let best = gains.iter().position_min_by_key(|&gain| stake - gain).unwrap_or(0);
-        (best as u32, stake - gains[best])
+        best_leaf(self, set)
     }
 
     /// Whether a leaf has no regret on `set`.
-    #[inline]
+    #[inline(always)]
     pub fn is_pure(&self, set: &[u64]) -> bool {
-        let mut labels = members(set).map(|point| self.labels[point]);
-        match labels.next() {
-            None => true,
-            Some(MIXED) => self.leaf(set).1 == 0,
-            Some(first) => labels.find(|&l| l != first).is_none_or(|l| l == MIXED && self.leaf(set).1 == 0),
+        let Some(first) = members(set).next() else { return true };
+        match self.spared.get(self.labels[first] as usize) {
+            Some(spared) => {
+                set.iter().zip(spared).fold(0, |outside, (set, spared)| outside | set & !spared) == 0
+            }
+            None => self.leaf(set).1 == 0,
         }
+    }
+}
+
+vectorised! {
+    fn best_leaf(data: &Data, set: &[u64]) -> (u32, u64) {
+        let mut gains = vec![0; data.classes.len()];
+        data.weigh(set, set, &mut gains);
+        let best = gains.iter().position_min_by_key(|&gain| !gain).unwrap_or(0);
+        (best as u32, data.stake(set) - gains[best])
     }
 }
 

@@ -53,17 +53,11 @@ impl Greedy {
     pub fn new(data: &Data, depth: u32, meter: &mut Meter) -> Self {
         let mut as_leaves = Vec::new();
         let tree = Tree::grow((data.all(), depth), |(set, depth)| {
-            let (leaf, mut best) = (data.leaf(&set), None);
+            let leaf = data.leaf(&set);
             as_leaves.push(leaf);
-            let keep_purest = |test, purity| {
-                if best.is_none_or(|(_, most)| purity > most) {
-                    best = Some((test, purity));
-                }
-            };
-            if leaf.1 == 0 || depth == 0 || scan::purities(data, &set, meter, keep_purest).is_err() {
-                return Ok(());
-            }
-            let Some((test, _)) = best else { return Ok(()) };
+            let purities =
+                if leaf.1 == 0 || depth == 0 { None } else { scan::purities(data, &set, meter).ok() };
+            let Some((_, test)) = purities.into_iter().flatten().max() else { return Ok(()) };
             let [yes, no] = data.sides(&set, test);
             Err((test, (yes, depth - 1), (no, depth - 1)))
         });

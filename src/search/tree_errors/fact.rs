@@ -22,7 +22,7 @@ pub fn regret_of(cost: Cost) -> u64 {
 }
 
 /// Limits on depth and leaves, in one form for all limits that allow the same trees.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Shape {
     pub depth: u32,
     pub leaves: u32,
@@ -39,6 +39,11 @@ impl Shape {
         }
         let depth = depth.min(leaves - 1);
         Self { depth, leaves: if leaves.ilog2() >= depth { Self::FREE } else { leaves } }
+    }
+
+    /// The most leaves that both limits allow.
+    pub fn most_leaves(self) -> u32 {
+        self.leaves.min(1u32.checked_shl(self.depth).unwrap_or(Self::FREE))
     }
 
     /// The shapes of the two subtrees when the first may have `first` leaves.
@@ -99,29 +104,47 @@ pub struct Halt;
 /// The result of a step that may be cut short.
 pub type Step<T> = Result<T, Halt>;
 
-/// Looks at the clock only after enough work.
+/// Counts work, to end a turn and to look at the clock only now and then. A unit takes about a nanosecond.
+#[derive(Clone)]
 pub struct Meter {
     control: Control,
-    work: usize,
+    spent: u64,
+    /// When to look at the clock and the turn next, and when the turn ends.
+    next_look: u64,
+    end: u64,
 }
 
 impl Meter {
-    /// Simple operations between two looks.
-    const PERIOD: usize = 200_000;
+    /// Work between two looks.
+    const PERIOD: u64 = 200_000;
 
     pub fn new(control: &Control) -> Self {
-        Self { control: control.clone(), work: 0 }
+        Self { control: control.clone(), spent: 0, next_look: Self::PERIOD, end: u64::MAX }
     }
 
-    /// Counts about `work` simple operations.
+    /// From now on, `control` is the one that stops it.
+    pub fn answer_to(&mut self, control: &Control) {
+        self.control = control.clone();
+    }
+
+    /// Starts a turn of `work`.
+    pub fn allow(&mut self, work: u64) {
+        self.end = self.spent.saturating_add(work);
+        self.next_look = self.next_look.min(self.end);
+    }
+
+    pub fn spent(&self) -> u64 {
+        self.spent
+    }
+
     #[inline]
     pub fn spend(&mut self, work: usize) -> Step<()> {
-        self.work = self.work.saturating_add(work);
-        if self.work >= Self::PERIOD {
-            if self.control.stopped() {
+        self.spent += work as u64;
+        if self.spent >= self.next_look {
+            if self.spent >= self.end || self.control.stopped() {
                 return Err(Halt);
             }
-            self.work = 0;
+            self.next_look = self.end.min(self.spent + Self::PERIOD);
         }
         Ok(())
     }

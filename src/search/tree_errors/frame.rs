@@ -3,10 +3,10 @@
 use std::collections::VecDeque;
 
 use super::{
-    bits,
+    bits::{self, vectorised},
     data::{Data, TestId},
     fact::{Cost, Fact, Meter, Root, Shape, Step, cost},
-    pool::{self, Pool},
+    pool::Pool,
     scan,
 };
 
@@ -62,7 +62,7 @@ pub struct Frame {
 }
 
 /// What is known of `set` at a glance.
-#[inline]
+#[inline(always)]
 pub fn glance(data: &Data, set: &[u64], shape: Shape) -> Fact {
     if shape.depth == 0 {
         Fact::new(cost(data.leaf(set).1, 1), Root::Leaf)
@@ -92,8 +92,7 @@ impl Frame {
         self.chains.clear();
         for (test, flag) in data.flag_sets() {
             meter.spend(set.len())?;
-            let (yes, no) = set.iter().zip(flag).fold((0, 0), |(yes, no), (s, f)| (yes | s & f, no | s & !f));
-            if yes != 0 && no != 0 {
+            if bits::splits(set, flag) {
                 self.tests.push(test);
             }
         }
@@ -131,9 +130,9 @@ impl Frame {
 
     /// Puts the purest columns first, so that good trees come early.
     pub fn rank(&mut self, data: &Data, meter: &mut Meter) -> Step<()> {
-        let mut purities = Vec::with_capacity(self.tests.len());
-        scan::purities(data, &self.set, meter, |_, purity| purities.push(purity.to_bits()))?;
-        let purest = |span: &Span| purities[span.first as usize..=span.last as usize].iter().copied().max();
+        let purities = scan::purities(data, &self.set, meter)?;
+        let purest =
+            |span: &Span| purities[span.first as usize..=span.last as usize].iter().map(|test| test.0).max();
         self.chains.sort_by_cached_key(|span| std::cmp::Reverse(purest(span)));
         Ok(())
     }
@@ -152,30 +151,10 @@ impl Frame {
         }
     }
 
-    /// Fills `candidate` with the next open test, or returns false.
-    pub fn next(&mut self, data: &Data, candidate: &mut Candidate, meter: &mut Meter) -> Step<bool> {
-        while let Some(span) = self.open.pop_front() {
-            let middle = span.first.midpoint(span.last);
-            // Every threshold of a span has sides that contain these two.
-            if span.first < span.last && !self.load(data, span, candidate, meter)? {
-                continue;
-            }
-            if span.first < middle {
-                self.open.push_back(Span { last: middle - 1, ..span });
-            }
-            if middle < span.last {
-                self.open.push_back(Span { first: middle + 1, ..span });
-            }
-            if self.load(data, Span { first: middle, last: middle, ..span }, candidate, meter)? {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
     /// Bounds the smallest sides of `span`, and returns whether it stays open.
+    #[inline(always)]
     fn load(&mut self, data: &Data, span: Span, candidate: &mut Candidate, meter: &mut Meter) -> Step<bool> {
-        meter.spend(data.points() + self.pools[0].work() + self.pools[1].work())?;
+        meter.spend(data.side_work() + self.pools[0].work() + self.pools[1].work())?;
         candidate.test = self.tests[span.first as usize];
         candidate.share = if span.flipped { self.shape.leaves - self.share } else { self.share };
         let shapes = self.shape.sides(candidate.share);
@@ -185,8 +164,7 @@ impl Frame {
             side.pool = usize::from(shapes[0] != shapes[1] && span.flipped == (at == 0));
             side.fact = glance(data, &side.set, side.shape);
             if !side.fact.is_exact() {
-                side.fact.cost =
-                    pool::bound(&mut self.pools[side.pool], data, &self.set, &side.set, side.fact.cost);
+                side.fact.cost = self.pools[side.pool].bound(data, &side.set, side.fact.cost);
             }
         }
         Ok(!self.rules_out(candidate))
@@ -217,9 +195,27 @@ impl Frame {
         self.fact = Fact::new(candidate.bound(), Root::Split(candidate.test, candidate.share));
         self.limit = self.fact.cost;
     }
+}
 
-    /// Gives up the open tests.
-    pub fn abandon(&mut self) {
-        self.open.clear();
+vectorised! {
+    /// Fills `candidate` with the next open test, or returns false.
+    pub fn next(frame: &mut Frame, data: &Data, candidate: &mut Candidate, meter: &mut Meter) -> Step<bool> {
+        while let Some(span) = frame.open.pop_front() {
+            let middle = span.first.midpoint(span.last);
+            // Every threshold of a span has sides that contain these two.
+            if span.first < span.last && !frame.load(data, span, candidate, meter)? {
+                continue;
+            }
+            if span.first < middle {
+                frame.open.push_back(Span { last: middle - 1, ..span });
+            }
+            if middle < span.last {
+                frame.open.push_back(Span { first: middle + 1, ..span });
+            }
+            if frame.load(data, Span { first: middle, last: middle, ..span }, candidate, meter)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 }

@@ -1,38 +1,65 @@
 //! The three questions, as series of searches on the whole table.
+//!
+//! Where it is not clear which engine is quicker, they take turns of doubling length. Both keep what they
+//! have learnt from turn to turn, and turns are measured in work, so that a run is repeatable.
 
 use std::sync::Mutex;
 
 use super::{
+    Shared,
+    cores::Cores,
     draft::{Draft, Greedy},
-    fact::{Cost, Halt, Meter, Shape, Step, UNBOUNDED, cost, regret_of},
+    fact::{Cost, Halt, Meter, Shape, Step, UNBOUNDED, cost},
     lock,
-    worker::{Shared, Worker},
+    worker::Worker,
 };
 use crate::model::{Tree, TreeLimits};
+
+/// The work of the shortest turn.
+const FIRST_TURN: u64 = if cfg!(test) { 200 } else { 200_000 };
+/// From this size on, the core search is mostly the quicker.
+const LEAVES_FOR_CORES: u32 = 6;
+/// How much longer the turns of the engine that is likely to be quicker are.
+const FAVOUR: u64 = 6;
+/// The most depth at which it is practical to look at trees of all sizes at once.
+const SHALLOW: u32 = 6;
+
+/// What progress is reported in.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Objective {
+    Errors,
+    Leaves,
+}
 
 /// A run, with what it has found and proved so far.
 pub struct Run<'a, 'w> {
     shared: &'a Shared<'a, 'w>,
     worker: Worker<'a, 'w>,
+    cores: Cores<'a, 'w>,
     depth: Option<u32>,
-    /// The settled entries of a frontier, or the best tree alone.
-    trees: Vec<Draft>,
+    objective: Objective,
+    best: Option<Draft>,
+    /// The settled entries of a frontier.
+    settled: Vec<Draft>,
     refuted: Vec<TreeLimits>,
 }
 
+fn report_tree(shared: &Shared, objective: Objective, draft: &Draft) {
+    let value =
+        if objective == Objective::Errors { shared.data.floor + draft.regret } else { draft.tree.leaves() };
+    shared.control.report(None, Some(value));
+}
+
 impl<'a, 'w> Run<'a, 'w> {
-    pub fn new(shared: &'a Shared<'a, 'w>, depth: Option<u32>) -> Self {
-        Self {
-            shared,
-            worker: Worker::new(shared, shared.control),
-            depth,
-            trees: Vec::new(),
-            refuted: Vec::new(),
-        }
+    pub fn new(shared: &'a Shared<'a, 'w>, depth: Option<u32>, objective: Objective) -> Self {
+        let (worker, cores) = (Worker::new(shared, Meter::new(shared.control)), Cores::new(shared));
+        Self { shared, worker, cores, depth, objective, best: None, settled: Vec::new(), refuted: Vec::new() }
     }
 
+    /// The frontier, or the best tree alone; and what is refuted.
     pub fn finish(self) -> (Vec<Tree>, Vec<TreeLimits>) {
-        (self.trees.iter().map(|draft| draft.export(self.shared.data)).collect(), self.refuted)
+        let trees = if self.settled.is_empty() { Vec::from_iter(self.best) } else { self.settled };
+        (trees.iter().map(|draft| draft.export(self.shared.data)).collect(), self.refuted)
     }
 
     /// A limit that the number of points already enforces is no limit.
@@ -47,161 +74,209 @@ impl<'a, 'w> Run<'a, 'w> {
         Greedy::new(self.shared.data, self.shape(leaves).depth, &mut Meter::new(self.shared.control))
     }
 
-    /// Records that no tree of at most `leaves` leaves errs by at most `errors`, in place of what that implies.
-    fn refute(&mut self, leaves: Option<u64>, errors: u64) {
-        let limits = TreeLimits { leaves, depth: self.depth, errors };
-        self.refuted.retain(|old| old.errors != errors || !old.within(limits));
-        self.refuted.push(limits);
+    fn adopt(&mut self, draft: Draft) {
+        report_tree(self.shared, self.objective, &draft);
+        self.best = Some(draft);
     }
 
-    /// Records that no tree of at most `leaves` leaves has less than `regret`.
-    fn refute_below(&mut self, leaves: Option<u64>, regret: u64) {
-        if let Some(errors) = (self.shared.data.floor + regret).checked_sub(1) {
-            self.refuted.push(TreeLimits { leaves, depth: self.depth, errors });
+    /// The regret and leaves of the best tree.
+    fn record(&self) -> (u64, u64) {
+        self.best.as_ref().map_or((u64::MAX, u64::MAX), |best| (best.regret, best.tree.leaves()))
+    }
+
+    /// Notes that no tree of at most `leaves` leaves errs by at most `errors`, in place of the same for fewer.
+    fn refute_size(&mut self, leaves: Option<u64>, errors: u64) {
+        self.refuted.retain(|old| old.errors != errors);
+        self.refuted.push(TreeLimits { leaves, depth: self.depth, errors });
+        if self.objective == Objective::Leaves {
+            self.shared.control.report(leaves.map(|leaves| leaves.saturating_add(1)), None);
         }
     }
 
-    /// Looks for a tree that costs less than `limit`, and then for better ones until one costs less than
-    /// `enough`. The best replaces `best`, also after a halt.
-    fn improve(
+    /// Notes that no tree of at most `leaves` leaves has less than `regret`, in place of the same for less.
+    fn refute_below(&mut self, leaves: Option<u64>, regret: u64) {
+        let errors = (self.shared.data.floor + regret).checked_sub(1);
+        self.refuted.retain(|old| old.leaves != leaves);
+        self.refuted.extend(errors.map(|errors| TreeLimits { leaves, depth: self.depth, errors }));
+    }
+
+    /// Gives turns to both steps until one finishes. `shape` says what they are about.
+    fn race<T>(
         &mut self,
-        best: &mut Option<Draft>,
         shape: Shape,
-        limit: Cost,
-        enough: Cost,
-        report: bool,
-    ) -> Step<()> {
-        let (shared, found) = (self.shared, Mutex::new(None::<Draft>));
+        mut by_bounds: impl FnMut(&mut Self) -> Step<T>,
+        mut by_cores: impl FnMut(&mut Self) -> Step<T>,
+    ) -> Step<T> {
+        let favours = match shape.most_leaves() {
+            ..LEAVES_FOR_CORES => [FAVOUR, 1],
+            leaves if shape.depth < SHALLOW.min(leaves - 1) => [1, 1],
+            _ => [1, FAVOUR],
+        };
+        let (mut turn, mut cores_able) = (FIRST_TURN, true);
+        loop {
+            self.worker.meter.allow(if cores_able { turn.saturating_mul(favours[0]) } else { u64::MAX });
+            let mut outcome = by_bounds(self);
+            self.worker.meter.allow(u64::MAX);
+            if outcome.is_err() && !self.shared.must_end() && cores_able {
+                self.cores.meter().allow(turn.saturating_mul(favours[1]));
+                outcome = by_cores(self);
+                cores_able = self.cores.is_able();
+            }
+            if outcome.is_ok() || self.shared.must_end() {
+                return outcome;
+            }
+            turn = turn.saturating_mul(2);
+        }
+    }
+
+    /// Adopts ever better trees that cost less than `limit`, until there is none or one costs less than `enough`.
+    /// Returns whether it found any.
+    fn improve(&mut self, shape: Shape, limit: Cost, enough: Cost) -> Step<bool> {
+        let (shared, objective, found) = (self.shared, self.objective, Mutex::new(None::<Draft>));
         let outcome = self.worker.solve_table(shape, limit, &|draft| {
             let (mut found, cost) = (lock(&found), draft.cost());
             if found.as_ref().is_none_or(|old| cost < old.cost()) {
-                if report {
-                    shared.control.report(None, Some(shared.data.floor + draft.regret));
-                }
+                report_tree(shared, objective, &draft);
                 *found = Some(draft);
             }
             cost >= enough
         });
-        let found = lock(&found).take();
-        let satisfied = found.as_ref().is_some_and(|draft| draft.cost() < enough);
-        *best = found.or(best.take());
-        if satisfied { Ok(()) } else { outcome.map(drop) }
+        let Some(found) = lock(&found).take() else { return outcome.map(|()| false) };
+        let satisfied = self.best.insert(found).cost() < enough;
+        if satisfied { Ok(true) } else { outcome.map(|()| true) }
     }
 
-    /// Any tree of at most `leaves` leaves and `regret`.
-    fn find(&mut self, leaves: Option<u64>, regret: u64) -> Step<Option<Draft>> {
-        // With no regret to spend, the cost counts the leaves, and they need not be shared out.
-        let (shape, limit) = match leaves {
-            Some(leaves) if regret == 0 && leaves < 1 << 31 => (self.shape(None), cost(0, leaves + 1)),
-            _ => (self.shape(leaves), cost(regret + 1, 0)),
+    /// Adopts a tree of at most `leaves` leaves and `regret`, and returns whether there is one.
+    fn find(&mut self, leaves: Option<u64>, regret: u64) -> Step<bool> {
+        let shape = self.shape(leaves);
+        // With no regret to spend the cost counts the leaves, so they need not be shared out.
+        let (wider, limit) = match leaves {
+            Some(leaves) if regret == 0 && shape.leaves != Shape::FREE => {
+                (self.shape(None), cost(0, leaves + 1))
+            }
+            _ => (shape, cost(regret + 1, 0)),
         };
-        let mut found = None;
-        self.improve(&mut found, shape, limit, limit, false)?;
-        Ok(found)
+        self.race(shape, |run| run.improve(wider, limit, limit), |run| run.find_by_cores(shape, regret))
     }
 
-    /// Tries ever more leaves, until a tree has at most `regret` or the best tree's size is reached.
-    fn shrink(&mut self, regret: u64, errors: u64, report: bool) -> Step<()> {
-        for leaves in 1..self.trees[0].tree.leaves() {
-            if let Some(draft) = self.find(Some(leaves), regret)? {
-                self.trees[0] = draft;
-                break;
+    fn find_by_cores(&mut self, shape: Shape, regret: u64) -> Step<bool> {
+        Ok(self.cores.decide(shape, regret)?.map(|draft| self.adopt(draft)).is_some())
+    }
+
+    /// Makes the best tree the smallest with at most `regret`, which the caller knows as `errors`.
+    fn shrink(&mut self, regret: u64, errors: u64) -> Step<()> {
+        let (free, mut leaves) = (self.shape(None), 1);
+        let mut ascend = |run: &mut Self, find: &dyn Fn(&mut Self, u64) -> Step<bool>| {
+            while leaves < run.record().1 && !find(run, leaves)? {
+                run.refute_size(Some(leaves), errors);
+                leaves += 1;
             }
-            self.refute(Some(leaves), errors);
-            if report {
-                self.shared.control.report(Some(leaves + 1), None);
-            }
+            Ok(())
+        };
+        if regret > 0 || free.depth > SHALLOW {
+            return ascend(self, &|run, leaves| run.find(Some(leaves), regret));
         }
+        // Here one search from above does the work of all those from below.
+        let descend = |run: &mut Self| run.improve(free, cost(0, run.record().1), 0).map(drop);
+        self.race(free, descend, |run| {
+            ascend(run, &|run, leaves| run.find_by_cores(run.shape(Some(leaves)), 0))
+        })?;
+        self.refute_smaller(errors);
         Ok(())
+    }
+
+    fn refute_smaller(&mut self, errors: u64) {
+        if let (_, leaves @ 2..) = self.record() {
+            self.refute_size(Some(leaves - 1), errors);
+        }
+    }
+
+    /// Makes the best tree one of least regret within `leaves`, among those that cost less than `limit` says.
+    /// Returns whether it is known to have the fewest leaves too, or else only raises `lower` while it runs.
+    fn least_regret(
+        &mut self,
+        leaves: Option<u64>,
+        limit: impl Fn(&Self) -> Cost,
+        lower: &mut u64,
+    ) -> Step<bool> {
+        let (shape, step) = (self.shape(leaves), self.shared.data.lightest);
+        let by_bounds = |run: &mut Self| match run.record().0 {
+            0 => Ok(false),
+            _ => run.improve(shape, limit(run), cost(1, 0)).map(|_| run.record().0 > 0),
+        };
+        if shape.leaves == Shape::FREE {
+            return by_bounds(self);
+        }
+        self.race(shape, by_bounds, |run| {
+            while *lower < run.record().0 {
+                let budget = (*lower + step).min(run.record().0) - 1;
+                if !run.find_by_cores(shape, budget)? {
+                    *lower = budget + 1;
+                }
+            }
+            Ok(false)
+        })
     }
 
     pub fn fewest_errors(&mut self, leaves: Option<u64>) -> Step<()> {
-        let (floor, control) = (self.shared.data.floor, self.shared.control);
-        let mut best = Some(self.greedy(leaves).most_accurate(leaves.unwrap_or(u64::MAX)));
-        let start = best.as_ref().map_or(UNBOUNDED, Draft::cost);
-        control.report(Some(floor), Some(floor + regret_of(start)));
-        self.refute_below(leaves, 0);
-        let outcome = match regret_of(start) {
-            0 => Ok(()),
-            _ => self.improve(&mut best, self.shape(leaves), start, cost(1, 0), true),
-        };
-        self.trees.extend(best);
-        outcome?;
-        let (regret, size) = (self.trees[0].regret, self.trees[0].tree.leaves());
-        control.report(Some(floor + regret), None);
-        if regret == 0 {
-            return self.shrink(0, floor, false);
-        }
-        self.refuted.clear();
+        let (floor, mut lower) = (self.shared.data.floor, 0);
+        self.adopt(self.greedy(leaves).most_accurate(leaves.unwrap_or(u64::MAX)));
+        self.shared.control.report(Some(floor), None);
+        let smallest = self.least_regret(leaves, |run| cost(run.record().0, run.record().1), &mut lower);
+        let regret = if smallest.is_ok() { self.record().0 } else { lower };
         self.refute_below(leaves, regret);
-        if size > 1 {
-            self.refute(Some(size - 1), floor + regret);
+        self.shared.control.report(Some(floor + regret), None);
+        if smallest? {
+            self.refute_smaller(floor + regret);
+            return Ok(());
         }
-        Ok(())
+        self.shrink(regret, floor + regret)
     }
 
     pub fn fewest_leaves(&mut self, limits: TreeLimits) -> Step<()> {
         let data = self.shared.data;
-        let Some(regret) = limits.errors.checked_sub(data.floor) else {
-            self.refute(None, limits.errors);
+        let Some(regret) = limits.errors.checked_sub(data.floor).filter(|_| limits.leaves != Some(0)) else {
+            self.refute_size(limits.leaves.filter(|_| limits.errors >= data.floor), limits.errors);
             return Ok(());
         };
-        if limits.leaves == Some(0) {
-            self.refute(Some(0), limits.errors);
+        // A leaf has less regret than the stakes come to.
+        let regret = regret.min(data.stake(&data.all()));
+        if let Some(draft) = self.greedy(limits.leaves).smallest(limits.leaves.unwrap_or(u64::MAX), regret) {
+            self.adopt(draft);
+        } else if !self.find(limits.leaves, regret)? {
+            let any_size = self.shape(limits.leaves) == self.shape(None);
+            self.refute_size(limits.leaves.filter(|_| !any_size), limits.errors);
             return Ok(());
         }
-        let regret = regret.min(data.stake(&data.all()));
-        let greedy = self.greedy(limits.leaves).smallest(limits.leaves.unwrap_or(u64::MAX), regret);
-        let first = if greedy.is_some() { greedy } else { self.find(limits.leaves, regret)? };
-        let Some(first) = first else {
-            let unlimited = self.shape(limits.leaves).leaves == Shape::FREE
-                && self.shape(limits.leaves) == self.shape(None);
-            self.refute(limits.leaves.filter(|_| !unlimited || regret == 0), limits.errors);
-            return Ok(());
-        };
-        self.shared.control.report(Some(1), Some(first.tree.leaves()));
-        self.trees.push(first);
-        self.shrink(regret, limits.errors, true)?;
-        self.shared.control.report(None, Some(self.trees[0].tree.leaves()));
-        Ok(())
+        self.shrink(regret, limits.errors)
     }
 
     pub fn frontier(&mut self, leaves: Option<u64>) -> Step<()> {
-        let (unlimited, mut least) = (self.shape(None), None);
+        // The least regret seen at any size.
+        let mut seen = u64::MAX;
         for size in 1..=leaves.unwrap_or(u64::MAX) {
-            let (shape, mut best) = (self.shape(Some(size)), self.trees.last().cloned());
-            let before = best.as_ref().map(|draft| draft.regret);
-            self.improve(
-                &mut best,
-                shape,
-                before.map_or(UNBOUNDED, |regret| cost(regret, 0)),
-                cost(1, 0),
-                true,
-            )?;
-            let best = best.ok_or(Halt)?;
+            let before = self.record().0;
+            let limit = |run: &Self| run.best.as_ref().map_or(UNBOUNDED, |best| cost(best.regret, 0));
+            self.least_regret(Some(size), limit, &mut 0)?;
+            let best = self.best.clone().ok_or(Halt)?;
             let regret = best.regret;
-            self.trees.push(best);
+            self.settled.push(best);
             self.refute_below(Some(size), regret);
-            // A size that gains nothing is on a plateau or past the end, which only a depth limit can bring.
-            if before == Some(regret) && least.is_none_or(|least| least >= regret) && self.depth.is_some() {
-                let mut better = self.greedy(None).smallest(u64::MAX, regret - 1);
-                if better.is_none() {
-                    better = self.find(None, regret - 1)?;
-                }
-                least = Some(better.map_or(regret, |draft| draft.regret));
-                if least < Some(regret) {
-                    continue;
-                }
-            } else if regret > 0 && shape != unlimited {
-                continue;
+            let mut last = regret == 0 || self.shape(Some(size)) == self.shape(None);
+            // A size that gains nothing is on a plateau or past the end, which only a depth limit brings early.
+            if !last && regret == before && regret <= seen && self.depth.is_some() {
+                let better = self.greedy(None).smallest(u64::MAX, regret - 1);
+                last = better.is_none() && !self.find(None, regret - 1)?;
+                seen = better.map_or(self.record().0, |draft| draft.regret);
+                self.best = self.settled.last().cloned();
             }
-            let sizes = self.trees.iter().position(|draft| draft.regret == regret).map_or(0, |at| at + 1);
-            self.trees.truncate(sizes);
-            self.refuted.retain(|limits| limits.leaves <= Some(sizes as u64));
-            if leaves != Some(sizes as u64) {
+            if last {
+                let sizes = 1 + self.settled.partition_point(|draft| draft.regret > regret);
+                self.settled.truncate(sizes);
+                self.refuted.retain(|limits| limits.leaves <= Some(sizes as u64));
                 self.refute_below(leaves, regret);
+                break;
             }
-            break;
         }
         Ok(())
     }

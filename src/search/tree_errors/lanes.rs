@@ -20,6 +20,13 @@ where
     }
 }
 
+/// Keeps the compiler from vectorising across the turns of a loop whose body already works on vectors.
+/// It would do so with gathers, several times slower.
+#[inline(always)]
+pub fn by_turns() {
+    std::hint::black_box(());
+}
+
 /// A number for each root test.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
@@ -134,6 +141,7 @@ impl<T: Lane, const N: usize> Scores<T, N> {
     pub fn of_leaves(classes: &[[Vector<T, N>; 2]]) -> Self {
         let mut leaf = [Vector::zero(); 2];
         for sides in classes {
+            by_turns();
             leaf = [leaf[0].max(sides[0]), leaf[1].max(sides[1])];
         }
         Self { leaf, stump: leaf }

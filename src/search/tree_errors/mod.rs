@@ -3,6 +3,7 @@
 
 mod bits;
 mod cache;
+mod cores;
 mod data;
 mod draft;
 mod fact;
@@ -21,16 +22,17 @@ mod worker;
 use std::{
     io::Write,
     sync::{Mutex, MutexGuard, PoisonError},
+    thread::ScopedJoinHandle,
 };
 
 use self::{
     cache::Cache,
     data::Data,
-    fact::{Meter, Step},
-    goals::Run,
+    draft::Greedy,
+    fact::{Meter, Shape, Step},
+    goals::{Objective, Run},
     pairs::Answers,
     proof::Log,
-    worker::Shared,
 };
 use crate::model::{Class, Control, Error, Result, Table, Tree, TreeLimits, TreeSearch};
 
@@ -47,7 +49,8 @@ pub fn fewest_errors(
     proof: Option<&mut (dyn Write + Send)>,
 ) -> Result<TreeSearch> {
     require_a_leaf(leaves)?;
-    let (mut trees, refuted) = search(table, depth, control, proof, |run| run.fewest_errors(leaves))?;
+    let (mut trees, refuted) =
+        search(table, depth, Objective::Errors, control, proof, |run| run.fewest_errors(leaves))?;
     Ok(TreeSearch { best: trees.pop().or_else(|| Some(best_leaf(table))), refuted })
 }
 
@@ -61,7 +64,8 @@ pub fn fewest_leaves(
     control: &Control,
     proof: Option<&mut (dyn Write + Send)>,
 ) -> Result<TreeSearch> {
-    let (mut trees, refuted) = search(table, limits.depth, control, proof, |run| run.fewest_leaves(limits))?;
+    let (mut trees, refuted) =
+        search(table, limits.depth, Objective::Leaves, control, proof, |run| run.fewest_leaves(limits))?;
     Ok(TreeSearch { best: trees.pop(), refuted })
 }
 
@@ -78,13 +82,45 @@ pub fn frontier(
     proof: Option<&mut (dyn Write + Send)>,
 ) -> Result<(Vec<Tree>, Vec<TreeLimits>)> {
     require_a_leaf(leaves)?;
-    let (mut trees, mut refuted) = search(table, depth, control, proof, |run| run.frontier(leaves))?;
+    let (mut trees, mut refuted) =
+        search(table, depth, Objective::Errors, control, proof, |run| run.frontier(leaves))?;
     if trees.is_empty() {
         trees.push(best_leaf(table));
         let fewer = trees[0].errors(table).checked_sub(1);
         refuted.extend(fewer.map(|errors| TreeLimits { leaves: Some(1), depth, errors }));
     }
     Ok((trees, refuted))
+}
+
+/// A quick tree with no guarantee: grown greedily within `limits.depth`, then pruned.
+///
+/// It is the most accurate pruning within `limits.leaves` if that is set. Otherwise it is the smallest
+/// within `limits.errors`, or the most accurate if none is. A stop ends the growth early.
+pub fn first_tree(table: &Table, limits: TreeLimits, control: &Control) -> Tree {
+    let mut meter = Meter::new(control);
+    let Ok(data) = Data::new(table, &mut meter) else { return best_leaf(table) };
+    let leaves = limits.leaves.unwrap_or(u64::MAX).max(1);
+    let shape = Shape::new(limits.depth.unwrap_or(Shape::FREE), leaves.try_into().unwrap_or(Shape::FREE));
+    let greedy = Greedy::new(&data, shape.depth, &mut meter);
+    let regret = limits.errors.checked_sub(data.floor).filter(|_| limits.leaves.is_none());
+    let smallest = regret.and_then(|regret| greedy.smallest(leaves, regret));
+    smallest.unwrap_or_else(|| greedy.most_accurate(leaves)).export(&data)
+}
+
+/// What all threads of a run share.
+struct Shared<'a, 'w> {
+    data: &'a Data,
+    answers: Option<Answers>,
+    cache: Cache,
+    log: Option<&'a Mutex<Log<'w>>>,
+    control: &'a Control,
+}
+
+impl Shared<'_, '_> {
+    /// Whether a halt ends the run, and not just a turn.
+    fn must_end(&self) -> bool {
+        self.control.stopped() || self.log.is_some_and(|log| lock(log).has_failed())
+    }
 }
 
 fn require_a_leaf(leaves: Option<u64>) -> Result<()> {
@@ -102,6 +138,7 @@ fn best_leaf(table: &Table) -> Tree {
 fn search(
     table: &Table,
     depth: Option<u32>,
+    objective: Objective,
     control: &Control,
     proof: Option<&mut (dyn Write + Send)>,
     goal: impl FnOnce(&mut Run) -> Step<()>,
@@ -112,13 +149,18 @@ fn search(
         let answers = Answers::new(&data, control.memory_limit(), &mut meter).unwrap_or(None);
         let cache = Cache::new(data.words, control.memory_limit() / 2);
         let shared = Shared { data: &data, answers, cache, log: log.as_ref(), control };
-        let mut run = Run::new(&shared, depth);
+        let mut run = Run::new(&shared, depth, objective);
         // A halted run keeps what it has found.
         goal(&mut run).ok();
         found = run.finish();
     }
     log.map_or(Ok(()), |log| log.into_inner().unwrap_or_else(PoisonError::into_inner).finish())?;
     Ok(found)
+}
+
+/// A thread's result, passing on its panic.
+fn join<T>(thread: ScopedJoinHandle<T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 /// A panic in one thread is passed on when it is joined, so the others may ignore it.

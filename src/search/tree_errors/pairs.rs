@@ -2,11 +2,13 @@
 //!
 //! Each unit of weight in the set becomes one bit, so the work follows the set and not the table.
 
+use std::iter::repeat;
+
 use super::{
-    bits::{self, for_common, members, vectorised},
+    bits::{self, members, vectorised},
     data::{Data, TestId},
     fact::{Fact, Meter, Root, Step, cost},
-    lanes::{Extremes, Quarters, Scores, Vector},
+    lanes::{Extremes, Quarters, Scores, Vector, by_turns},
 };
 
 const LANES: usize = 16;
@@ -119,6 +121,17 @@ fn ones(words: Words) -> Words {
     words.zip(words, |word, _| word.count_ones() as i32)
 }
 
+/// The units that pass each test, after flipping those in `flips`.
+#[inline(always)]
+fn count(tests: &[Words], flips: impl Iterator<Item = i32>) -> Words {
+    let mut sum = Words::zero();
+    for (word, flip) in tests.iter().zip(flips) {
+        by_turns();
+        sum = sum.plus(ones(word.zip(Words::splat(flip), |a, b| a ^ b)));
+    }
+    sum
+}
+
 /// For `BLOCK` second tests from `lane` on, the units that pass both them and each root test,
 /// after flipping those in `flips`.
 #[inline(always)]
@@ -131,6 +144,7 @@ fn count_block(
     let mut counts = [Words::zero(); BLOCK];
     for ((root, second), flip) in roots.iter().zip(seconds).zip(flips) {
         for (at, count) in counts.iter_mut().enumerate() {
+            by_turns();
             let both = root.zip(Words::splat(second.0[(lane + at) % LANES]), |a, b| a & b ^ flip);
             *count = count.plus(ones(both));
         }
@@ -147,7 +161,12 @@ impl Pairs {
         for (class, layers) in answers.layers.iter().enumerate() {
             let start = self.units.len();
             for layer in layers {
-                for_common(set, layer, |point| self.units.push(point as u32));
+                let end = self.units.len();
+                self.units.resize(end + bits::count_common(set, layer) as usize, 0);
+                self.units[end..]
+                    .iter_mut()
+                    .zip(bits::common(set, layer))
+                    .for_each(|(unit, point)| *unit = point as u32);
             }
             let count = self.units.len() - start;
             if !two || class == 1 {
@@ -193,7 +212,7 @@ impl Pairs {
         self.live.resize(self.packed.len() / words * LANES, 0);
         let mut live = 0;
         for (at, tests) in self.packed.chunks_exact(words).enumerate() {
-            let passing = tests.iter().fold(Words::zero(), |sum, &word| sum.plus(ones(word)));
+            let passing = count(tests, repeat(0));
             for lane in 0..LANES {
                 self.live[live] = (at * LANES + lane) as TestId;
                 live += usize::from((passing.0[lane] != 0) & (passing.0[lane] != units));
@@ -206,6 +225,7 @@ impl Pairs {
             for (lane, &test) in tests.iter().enumerate() {
                 let packed = &self.packed[test as usize / LANES * words..][..words];
                 for (plane, packed) in planes.iter_mut().zip(packed) {
+                    by_turns();
                     plane.0[lane % LANES] = packed.0[test as usize % LANES];
                 }
             }
@@ -221,10 +241,7 @@ impl Pairs {
         self.negative.extend((0..words).map(|word| below(positive + negative, word) ^ below(positive, word)));
         self.sides.clear();
         for tests in self.planes.chunks_exact(words) {
-            let mut sum = Words::splat(-negative);
-            for (word, &flip) in tests.iter().zip(&self.negative) {
-                sum = sum.plus(ones(word.zip(Words::splat(flip), |a, b| a ^ b)));
-            }
+            let sum = count(tests, self.negative.iter().copied()).minus(Words::splat(negative));
             self.sides.push([sum, Words::splat(positive - negative).minus(sum)]);
         }
     }
@@ -234,9 +251,9 @@ impl Pairs {
         self.sides.clear();
         for tests in self.planes.chunks_exact(words) {
             let mut start = 0;
-            for &(end, count) in &self.classes {
-                let sum = tests[start..end].iter().fold(Words::zero(), |sum, &word| sum.plus(ones(word)));
-                self.sides.push([sum, Words::splat(count).minus(sum)]);
+            for &(end, units) in &self.classes {
+                let sum = count(&tests[start..end], repeat(0));
+                self.sides.push([sum, Words::splat(units).minus(sum)]);
                 start = end;
             }
         }
@@ -249,6 +266,7 @@ impl Pairs {
             for lane in (0..LANES.min(self.live.len() - block * LANES)).step_by(BLOCK) {
                 let counts = count_block(roots, seconds, lane, self.negative.iter().copied());
                 for (next, count) in counts.into_iter().enumerate() {
+                    by_turns();
                     extremes.observe(count.minus(offset), sides[0].0[(lane + next) % LANES]);
                 }
             }
@@ -264,14 +282,17 @@ impl Pairs {
             for lane in (0..LANES.min(self.live.len() - block * LANES)).step_by(BLOCK) {
                 let (mut quarters, mut start) = ([(); BLOCK].map(|()| Quarters::new()), 0);
                 for ((&(end, _), sides), second) in self.classes.iter().zip(weights(at)).zip(weights(block)) {
-                    let counts =
-                        count_block(&roots[start..end], &seconds[start..end], lane, std::iter::repeat(0));
+                    let counts = count_block(&roots[start..end], &seconds[start..end], lane, repeat(0));
                     for (next, quarters) in quarters.iter_mut().enumerate() {
+                        by_turns();
                         quarters.observe(counts[next], second[0].0[(lane + next) % LANES], sides);
                     }
                     start = end;
                 }
-                quarters.iter().for_each(|quarters| scores.observe(quarters));
+                for quarters in &quarters {
+                    by_turns();
+                    scores.observe(quarters);
+                }
             }
         }
         scores

@@ -88,6 +88,10 @@ impl<'a> Log<'a> {
         if self.failure.is_some() { Err(Halt) } else { Ok(self.lemmas) }
     }
 
+    pub fn has_failed(&self) -> bool {
+        self.failure.is_some()
+    }
+
     /// Flushes the proof, or returns the failure that halted the search.
     pub fn finish(mut self) -> Result<()> {
         Ok(self.failure.take().map_or_else(|| self.out.flush(), Err)?)

@@ -6,10 +6,10 @@
 use std::{collections::VecDeque, ops::Range};
 
 use super::{
-    bits::{for_common, members, vectorised},
+    bits::{self, members, vectorised},
     data::{Data, MIXED, TestId},
     fact::{Fact, Meter, Root, Step, cost},
-    lanes::{Extremes, Lane, Quarters, Scores, Vector},
+    lanes::{Extremes, Lane, Quarters, Scores, Vector, by_turns},
 };
 
 const LANES: usize = 32;
@@ -56,6 +56,25 @@ struct Plan {
     sampled: Vec<(Span, usize)>,
 }
 
+/// The weight of some points: of those that pass each lane's test, and of all.
+#[derive(Clone, Copy)]
+struct Sum<T> {
+    lanes: Vector<T, LANES>,
+    all: T,
+}
+
+impl<T: Lane> Sum<T> {
+    #[inline(always)]
+    fn zero() -> Self {
+        Self { lanes: Vector::zero(), all: T::zero() }
+    }
+
+    #[inline(always)]
+    fn sides(self) -> [Vector<T, LANES>; 2] {
+        [self.lanes, Vector::splat(self.all).minus(self.lanes)]
+    }
+}
+
 #[derive(Default)]
 struct Buffers<T> {
     /// Each point's signed stake, or just -1 with more than two classes, in the lanes that it passes.
@@ -63,7 +82,7 @@ struct Buffers<T> {
     signed: Vec<T>,
     /// For each class, its weight on the two sides of the root tests, and among the points swept.
     sides: Vec<[Vector<T, LANES>; 2]>,
-    swept: Vec<(Vector<T, LANES>, T)>,
+    swept: Vec<Sum<T>>,
 }
 
 /// One thread's buffers.
@@ -105,8 +124,7 @@ impl Plan {
         let size = self.points.len();
         for (test, flag) in data.flag_sets() {
             meter.spend(set.len())?;
-            let passing: u32 = set.iter().zip(flag).map(|(a, b)| (a & b).count_ones()).sum();
-            if passing != 0 && passing as usize != size {
+            if bits::splits(set, flag) {
                 self.candidates.push(Candidate { test, column: 0, passing: (0, 0), stake: 0 });
             }
         }
@@ -256,7 +274,7 @@ impl<T: Lane> Buffers<T> {
             meter.spend(plan.points.len())?;
             let first = plan.candidates[plan.batch[lane]];
             if let Some(flag) = data.passing(first.test).filter(|_| first.test < data.flags) {
-                for_common(set, flag, |point| self.passing[point].0[lane] = self.signed[point]);
+                bits::common(set, flag).for_each(|point| self.passing[point].0[lane] = self.signed[point]);
                 lane += 1;
                 continue;
             }
@@ -283,32 +301,33 @@ impl<T: Lane> Buffers<T> {
 
     #[inline(always)]
     fn score_two(&self, plan: &Plan, data: &Data, set: &[u64], meter: &mut Meter) -> Step<Scores<T, LANES>> {
-        let (passing, signed) = (&self.passing[..], &self.signed[..self.passing.len()]);
-        let add = |sum: &mut (Vector<T, LANES>, T), point: usize| {
-            *sum = (sum.0.plus(passing[point]), sum.1 + signed[point])
-        };
-        let (zero, mut extremes) = ((Vector::zero(), T::zero()), Extremes::new());
+        let (mut sum, mut extremes) = (Sum::zero(), Extremes::new());
         for flag in plan.candidates[..plan.flags].iter().filter_map(|candidate| data.passing(candidate.test))
         {
             meter.spend(plan.points.len())?;
-            let mut sum = zero;
-            for_common(set, flag, |point| add(&mut sum, point));
-            extremes.observe(sum.0, sum.1);
+            let sum = self.sum(Sum::zero(), bits::common(set, flag));
+            extremes.observe(sum.lanes, sum.all);
         }
-        let mut sum = zero;
         for stretches in plan.stretches.chunks(1 << 14) {
             meter.spend(stretches[stretches.len() - 1].points.end - stretches[0].points.start)?;
             for stretch in stretches {
-                if stretch.fresh {
-                    sum = zero;
-                }
-                plan.sorted[stretch.points.clone()].iter().for_each(|&point| add(&mut sum, point as usize));
-                extremes.observe(sum.0, sum.1);
+                let points = plan.sorted[stretch.points.clone()].iter().map(|&point| point as usize);
+                sum = self.sum(if stretch.fresh { Sum::zero() } else { sum }, points);
+                extremes.observe(sum.lanes, sum.all);
             }
         }
-        sum = zero;
-        plan.points.iter().for_each(|&point| add(&mut sum, point as usize));
-        Ok(extremes.scores([sum.0, Vector::splat(sum.1).minus(sum.0)]))
+        Ok(extremes.scores(self.sum(Sum::zero(), plan.points.iter().map(|&point| point as usize)).sides()))
+    }
+
+    /// Adds the signed stakes of `points` to `sum`.
+    #[inline(always)]
+    fn sum(&self, mut sum: Sum<T>, points: impl Iterator<Item = usize>) -> Sum<T> {
+        let (passing, signed) = (&self.passing[..], &self.signed[..self.passing.len()]);
+        for point in points {
+            by_turns();
+            sum = Sum { lanes: sum.lanes.plus(passing[point]), all: sum.all + signed[point] };
+        }
+        sum
     }
 
     #[inline(always)]
@@ -319,44 +338,50 @@ impl<T: Lane> Buffers<T> {
         set: &[u64],
         meter: &mut Meter,
     ) -> Step<Scores<T, LANES>> {
-        let zero = (Vector::zero(), T::zero());
         self.swept.clear();
-        self.swept.resize(data.classes.len(), zero);
-        plan.points.iter().for_each(|&point| self.add(data, point as usize));
+        self.swept.resize(data.classes.len(), Sum::zero());
+        self.add(data, plan.points.iter().map(|&point| point as usize));
         self.sides.clear();
-        self.sides.extend(self.swept.iter().map(|&(yes, all)| [yes, Vector::splat(all).minus(yes)]));
+        for sum in &self.swept {
+            self.sides.push(sum.sides());
+        }
         let mut scores = Scores::of_leaves(&self.sides);
         for flag in plan.candidates[..plan.flags].iter().filter_map(|candidate| data.passing(candidate.test))
         {
             meter.spend(plan.points.len() + 8 * self.swept.len())?;
-            self.swept.fill(zero);
-            for_common(set, flag, |point| self.add(data, point));
+            self.swept.fill(Sum::zero());
+            self.add(data, bits::common(set, flag));
             scores.observe(&self.quarters());
         }
         for stretch in &plan.stretches {
             meter.spend(stretch.points.len() + 8 * self.swept.len())?;
             if stretch.fresh {
-                self.swept.fill(zero);
+                self.swept.fill(Sum::zero());
             }
-            plan.sorted[stretch.points.clone()].iter().for_each(|&point| self.add(data, point as usize));
+            self.add(data, plan.sorted[stretch.points.clone()].iter().map(|&point| point as usize));
             scores.observe(&self.quarters());
         }
         Ok(scores)
     }
 
+    /// Adds the gains of `points` to their classes' sums.
     #[inline(always)]
-    fn add(&mut self, data: &Data, point: usize) {
-        for &(class, gain) in data.gains(point) {
-            let (gain, (lanes, all)) = (T::of(gain as i64), &mut self.swept[class as usize]);
-            (*lanes, *all) = (lanes.zip(self.passing[point], |sum, mask| sum + (mask & gain)), *all + gain);
+    fn add(&mut self, data: &Data, points: impl Iterator<Item = usize>) {
+        for point in points {
+            for &(class, gain) in data.gains(point) {
+                let (gain, sum) = (T::of(gain as i64), &mut self.swept[class as usize]);
+                sum.lanes = sum.lanes.zip(self.passing[point], |sum, mask| sum + (mask & gain));
+                sum.all = sum.all + gain;
+            }
         }
     }
 
     #[inline(always)]
     fn quarters(&self) -> Quarters<T, LANES> {
         let mut quarters = Quarters::new();
-        for (&(both, second), sides) in self.swept.iter().zip(&self.sides) {
-            quarters.observe(both, second, sides);
+        for (sum, sides) in self.swept.iter().zip(&self.sides) {
+            by_turns();
+            quarters.observe(sum.lanes, sum.all, sides);
         }
         quarters
     }

@@ -3,41 +3,31 @@
 use std::{sync::Mutex, thread};
 
 use super::{
-    bits,
-    cache::Cache,
-    data::{Data, TestId},
+    Shared, bits,
+    data::TestId,
     draft::Draft,
     fact::{Cost, Fact, Halt, Meter, Root, Shape, Step, cost, regret_of},
-    frame::{Candidate, Frame, glance},
-    lock,
-    pairs::{self, Answers, Pairs},
-    proof::{Log, Scope},
+    frame::{self, Candidate, Frame, glance},
+    join, lock,
+    pairs::{self, Pairs},
+    proof::Scope,
     scan,
     sweep::{self, Sweep},
 };
-use crate::model::{Control, Tree};
+use crate::model::Tree;
 
 /// Levels of recursion on one stack. Deeper ones go on in a fresh thread.
 const LEVELS_PER_STACK: usize = 64;
 /// Threads are started only for a search of about this many operations.
-const WORK_FOR_THREADS: f64 = 2e7;
+const WORK_FOR_THREADS: f64 = if cfg!(test) { 2e3 } else { 2e7 };
 
 /// Called with each better tree for the whole table. It returns whether to go on.
 pub type Watcher<'a> = &'a (dyn Fn(Draft) -> bool + Sync);
 
-/// What all threads share.
-pub struct Shared<'a, 'w> {
-    pub data: &'a Data,
-    pub answers: Option<Answers>,
-    pub cache: Cache,
-    pub log: Option<&'a Mutex<Log<'w>>>,
-    pub control: &'a Control,
-}
-
 /// One thread of the search.
 pub struct Worker<'a, 'w> {
     shared: &'a Shared<'a, 'w>,
-    meter: Meter,
+    pub meter: Meter,
     /// The answers that lead to the set being solved.
     path: Vec<(TestId, bool)>,
     spare: Vec<Box<(Mutex<Frame>, Candidate)>>,
@@ -46,14 +36,14 @@ pub struct Worker<'a, 'w> {
 }
 
 impl<'a, 'w> Worker<'a, 'w> {
-    pub fn new(shared: &'a Shared<'a, 'w>, control: &Control) -> Self {
+    pub fn new(shared: &'a Shared<'a, 'w>, meter: Meter) -> Self {
         let (pairs, sweep) = Default::default();
-        Self { shared, meter: Meter::new(control), path: Vec::new(), spare: Vec::new(), pairs, sweep }
+        Self { shared, meter, path: Vec::new(), spare: Vec::new(), pairs, sweep }
     }
 
-    /// Shows `watcher` ever better trees of `shape` that cost less than `limit`, and returns a cost that none
-    /// is below: that of the last tree, or at least `limit`. It halts if `watcher` has had enough.
-    pub fn solve_table(&mut self, shape: Shape, limit: Cost, watcher: Watcher) -> Step<Cost> {
+    /// Shows `watcher` ever better trees of `shape` that cost less than `limit`, until there is none.
+    /// It halts if `watcher` has had enough.
+    pub fn solve_table(&mut self, shape: Shape, limit: Cost, watcher: Watcher) -> Step<()> {
         let (data, set) = (self.shared.data, self.shared.data.all());
         self.path.clear();
         let mut fact = glance(data, &set, shape);
@@ -63,7 +53,7 @@ impl<'a, 'w> Worker<'a, 'w> {
         if fact.cost < limit {
             watcher(self.build(set, shape, fact)?);
         }
-        Ok(fact.cost)
+        Ok(())
     }
 
     /// An exact fact about an impure set, or a bound of at least `limit`.
@@ -148,9 +138,10 @@ impl<'a, 'w> Worker<'a, 'w> {
         shape: Shape,
         watcher: Option<Watcher>,
     ) -> Step<()> {
-        let (shared, path, team) = (self.shared, &self.path, self.shared.control.child());
+        let (shared, path, meter, team) = (self.shared, &self.path, &self.meter, self.shared.control.child());
         let work = || {
-            let mut worker = Worker { path: path.clone(), ..Worker::new(shared, &team) };
+            let mut worker = Worker { path: path.clone(), ..Worker::new(shared, meter.clone()) };
+            worker.meter.answer_to(&team);
             worker
                 .work(frame, &mut Candidate::default(), set, shape, watcher)
                 .inspect_err(|Halt| team.cancel())
@@ -170,13 +161,12 @@ impl<'a, 'w> Worker<'a, 'w> {
         shape: Shape,
         watcher: Option<Watcher>,
     ) -> Step<()> {
-        while lock(frame).next(self.shared.data, candidate, &mut self.meter)? {
+        while frame::next(&mut lock(frame), self.shared.data, candidate, &mut self.meter)? {
             if self.examine(frame, candidate)?
                 && let Some(watcher) = watcher
             {
                 let fact = Fact::new(candidate.bound(), Root::Split(candidate.test, candidate.share));
                 if !watcher(self.build(set.to_vec(), shape, fact)?) {
-                    lock(frame).abandon();
                     return Err(Halt);
                 }
             }
@@ -255,9 +245,4 @@ impl<'a, 'w> Worker<'a, 'w> {
             None => self.solve(set, shape, limit, None),
         }
     }
-}
-
-/// A thread's result, passing on its panic.
-pub fn join<T>(thread: thread::ScopedJoinHandle<T>) -> T {
-    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
