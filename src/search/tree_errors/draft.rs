@@ -42,26 +42,38 @@ impl Draft {
     }
 }
 
-/// A tree grown by Gini purity, with the best class and its regret at every node.
-pub struct Greedy {
+/// A tree ready for pruning, with the best class and its regret at every node.
+pub struct Grown {
     tree: Tree<TestId, ()>,
     as_leaves: Vec<(u32, u64)>,
 }
 
-impl Greedy {
-    /// Grows to `depth`. After a stop the open nodes become leaves.
-    pub fn new(data: &Data, depth: u32, meter: &mut Meter) -> Self {
+impl Grown {
+    /// Grows a tree top down. `expand` gets a node's points, its regret as a leaf and its state, and gives
+    /// a test with the states of its sides, or `None` for a leaf.
+    pub fn new<S>(
+        data: &Data,
+        root: S,
+        mut expand: impl FnMut(&[u64], u64, S) -> Option<(TestId, S, S)>,
+    ) -> Self {
         let mut as_leaves = Vec::new();
-        let tree = Tree::grow((data.all(), depth), |(set, depth)| {
+        let tree = Tree::grow((data.all(), root), |(set, state)| {
             let leaf = data.leaf(&set);
             as_leaves.push(leaf);
-            let purities =
-                if leaf.1 == 0 || depth == 0 { None } else { scan::purities(data, &set, meter).ok() };
-            let Some((_, test)) = purities.into_iter().flatten().max() else { return Ok(()) };
+            let Some((test, first, second)) = expand(&set, leaf.1, state) else { return Ok(()) };
             let [yes, no] = data.sides(&set, test);
-            Err((test, (yes, depth - 1), (no, depth - 1)))
+            Err((test, (yes, first), (no, second)))
         });
         Self { tree, as_leaves }
+    }
+
+    /// Grows to `depth` by Gini purity. After a stop the open nodes become leaves.
+    pub fn greedily(data: &Data, depth: u32, meter: &mut Meter) -> Self {
+        Self::new(data, depth, |set, regret, depth| {
+            let below = depth.checked_sub(1).filter(|_| regret > 0)?;
+            let (_, test) = scan::purities(data, set, meter).ok()?.into_iter().max()?;
+            Some((test, below, below))
+        })
     }
 
     /// The pruning with the least regret among those of at most `leaves` leaves, which is at least 1.

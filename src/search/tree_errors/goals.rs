@@ -8,9 +8,10 @@ use std::sync::Mutex;
 use super::{
     Shared,
     cores::Cores,
-    draft::{Draft, Greedy},
+    draft::{Draft, Grown},
     fact::{Cost, Halt, Meter, Shape, Step, UNBOUNDED, cost},
     lock,
+    polish::polish,
     worker::Worker,
 };
 use crate::model::{Tree, TreeLimits};
@@ -23,6 +24,11 @@ const LEAVES_FOR_CORES: u32 = 6;
 const FAVOUR: u64 = 6;
 /// The most depth at which it is practical to look at trees of all sizes at once.
 const SHALLOW: u32 = 6;
+
+/// Turns at least this long come with some polishing of the best tree.
+const TURN_FOR_POLISH: u64 = 32 * FIRST_TURN;
+/// Past this many points, a sample saves so much that the core search gets equal turns at small sizes too.
+const MANY_POINTS: usize = 2000;
 
 /// What progress is reported in.
 #[derive(Clone, Copy, PartialEq)]
@@ -39,6 +45,10 @@ pub struct Run<'a, 'w> {
     depth: Option<u32>,
     objective: Objective,
     best: Option<Draft>,
+    /// The size of the subtrees to polish next, if the best tree is free to change.
+    polishing: Option<u32>,
+    /// The regret that a smaller tree may have, once size is what counts.
+    allowed: Option<u64>,
     /// The settled entries of a frontier.
     settled: Vec<Draft>,
     refuted: Vec<TreeLimits>,
@@ -53,7 +63,18 @@ fn report_tree(shared: &Shared, objective: Objective, draft: &Draft) {
 impl<'a, 'w> Run<'a, 'w> {
     pub fn new(shared: &'a Shared<'a, 'w>, depth: Option<u32>, objective: Objective) -> Self {
         let (worker, cores) = (Worker::new(shared, Meter::new(shared.control)), Cores::new(shared));
-        Self { shared, worker, cores, depth, objective, best: None, settled: Vec::new(), refuted: Vec::new() }
+        Self {
+            shared,
+            worker,
+            cores,
+            depth,
+            objective,
+            best: None,
+            polishing: None,
+            allowed: None,
+            settled: Vec::new(),
+            refuted: Vec::new(),
+        }
     }
 
     /// The frontier, or the best tree alone; and what is refuted.
@@ -70,8 +91,8 @@ impl<'a, 'w> Run<'a, 'w> {
         Shape::new(binding(self.depth.map(u64::from)), binding(leaves))
     }
 
-    fn greedy(&self, leaves: Option<u64>) -> Greedy {
-        Greedy::new(self.shared.data, self.shape(leaves).depth, &mut Meter::new(self.shared.control))
+    fn greedy(&self, leaves: Option<u64>) -> Grown {
+        Grown::greedily(self.shared.data, self.shape(leaves).depth, &mut Meter::new(self.shared.control))
     }
 
     fn adopt(&mut self, draft: Draft) {
@@ -108,6 +129,7 @@ impl<'a, 'w> Run<'a, 'w> {
         mut by_cores: impl FnMut(&mut Self) -> Step<T>,
     ) -> Step<T> {
         let favours = match shape.most_leaves() {
+            ..LEAVES_FOR_CORES if self.shared.data.points() > MANY_POINTS => [1, 1],
             ..LEAVES_FOR_CORES => [FAVOUR, 1],
             leaves if shape.depth < SHALLOW.min(leaves - 1) => [1, 1],
             _ => [1, FAVOUR],
@@ -125,8 +147,54 @@ impl<'a, 'w> Run<'a, 'w> {
             if outcome.is_ok() || self.shared.must_end() {
                 return outcome;
             }
+            if turn >= TURN_FOR_POLISH {
+                self.polish_by_size(turn);
+            }
             turn = turn.saturating_mul(2);
         }
+    }
+
+    /// Polishes the subtrees of the best tree for which `wanted` names a shape.
+    fn polish(&mut self, wanted: impl Fn(u32, u32) -> Option<Shape>) -> Step<()> {
+        let Some(best) = &self.best else { return Ok(()) };
+        let (grown, outcome) = polish(&mut self.worker, self.shared.data, best, wanted);
+        let polished = match self.allowed {
+            Some(regret) => grown.smallest(best.tree.leaves(), regret),
+            None => Some(grown.most_accurate(u64::MAX)),
+        };
+        polished.into_iter().for_each(|draft| self.adopt(draft));
+        outcome
+    }
+
+    /// Spends `work` on ever larger subtrees, which keep to their number of leaves.
+    fn polish_by_size(&mut self, work: u64) {
+        let limit = self.shape(None).depth;
+        self.worker.meter.allow(work);
+        while let Some(size) =
+            self.polishing.filter(|&size| u64::from(size) < self.record().1.min(LEAVES_FOR_CORES.into()))
+        {
+            let before = self.record();
+            if self
+                .polish(|depth, leaves| (leaves <= size).then(|| Shape::new(limit - depth, leaves)))
+                .is_err()
+            {
+                break;
+            }
+            self.polishing = Some(size + u32::from(self.record().1 == before.1));
+        }
+        self.worker.meter.allow(u64::MAX);
+    }
+
+    /// Polishes ever more of the lowest levels, each time at a small part of the work of the next.
+    fn polish_by_depth(&mut self, limit: u32) -> Step<()> {
+        for height in 2..limit {
+            if self.record().0 == 0 {
+                break;
+            }
+            let shape = Shape::new(height, Shape::FREE);
+            self.polish(|depth, leaves| (depth == limit - height || leaves == 1).then_some(shape))?;
+        }
+        Ok(())
     }
 
     /// Adopts ever better trees that cost less than `limit`, until there is none or one costs less than `enough`.
@@ -165,6 +233,7 @@ impl<'a, 'w> Run<'a, 'w> {
 
     /// Makes the best tree the smallest with at most `regret`, which the caller knows as `errors`.
     fn shrink(&mut self, regret: u64, errors: u64) -> Step<()> {
+        (self.polishing, self.allowed) = (Some(3), Some(regret));
         let (free, mut leaves) = (self.shape(None), 1);
         let mut ascend = |run: &mut Self, find: &dyn Fn(&mut Self, u64) -> Step<bool>| {
             while leaves < run.record().1 && !find(run, leaves)? {
@@ -191,8 +260,8 @@ impl<'a, 'w> Run<'a, 'w> {
         }
     }
 
-    /// Makes the best tree one of least regret within `leaves`, among those that cost less than `limit` says.
-    /// Returns whether it is known to have the fewest leaves too, or else only raises `lower` while it runs.
+    /// Makes the best tree one of least regret within `leaves`, raising `lower` on the way if it can.
+    /// Returns whether it has also shown that no better tree costs less than `limit` of the run.
     fn least_regret(
         &mut self,
         leaves: Option<u64>,
@@ -222,7 +291,11 @@ impl<'a, 'w> Run<'a, 'w> {
         let (floor, mut lower) = (self.shared.data.floor, 0);
         self.adopt(self.greedy(leaves).most_accurate(leaves.unwrap_or(u64::MAX)));
         self.shared.control.report(Some(floor), None);
-        let smallest = self.least_regret(leaves, |run| cost(run.record().0, run.record().1), &mut lower);
+        self.polishing = Some(3);
+        let shape = self.shape(leaves);
+        let polished = if shape.leaves == Shape::FREE { self.polish_by_depth(shape.depth) } else { Ok(()) };
+        let smallest = polished
+            .and_then(|()| self.least_regret(leaves, |run| cost(run.record().0, run.record().1), &mut lower));
         let regret = if smallest.is_ok() { self.record().0 } else { lower };
         self.refute_below(leaves, regret);
         self.shared.control.report(Some(floor + regret), None);

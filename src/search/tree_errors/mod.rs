@@ -11,6 +11,7 @@ mod frame;
 mod goals;
 mod lanes;
 mod pairs;
+mod polish;
 mod pool;
 mod proof;
 mod scan;
@@ -28,7 +29,7 @@ use std::{
 use self::{
     cache::Cache,
     data::Data,
-    draft::Greedy,
+    draft::Grown,
     fact::{Meter, Shape, Step},
     goals::{Objective, Run},
     pairs::Answers,
@@ -101,7 +102,7 @@ pub fn first_tree(table: &Table, limits: TreeLimits, control: &Control) -> Tree 
     let Ok(data) = Data::new(table, &mut meter) else { return best_leaf(table) };
     let leaves = limits.leaves.unwrap_or(u64::MAX).max(1);
     let shape = Shape::new(limits.depth.unwrap_or(Shape::FREE), leaves.try_into().unwrap_or(Shape::FREE));
-    let greedy = Greedy::new(&data, shape.depth, &mut meter);
+    let greedy = Grown::greedily(&data, shape.depth, &mut meter);
     let regret = limits.errors.checked_sub(data.floor).filter(|_| limits.leaves.is_none());
     let smallest = regret.and_then(|regret| greedy.smallest(leaves, regret));
     smallest.unwrap_or_else(|| greedy.most_accurate(leaves)).export(&data)

@@ -6,7 +6,7 @@ use super::{
     Shared, bits,
     data::TestId,
     draft::Draft,
-    fact::{Cost, Fact, Halt, Meter, Root, Shape, Step, cost, regret_of},
+    fact::{Cost, Fact, Halt, Meter, Root, Shape, Step, UNBOUNDED, cost, regret_of},
     frame::{self, Candidate, Frame, glance},
     join, lock,
     pairs::{self, Pairs},
@@ -54,6 +54,13 @@ impl<'a, 'w> Worker<'a, 'w> {
             watcher(self.build(set, shape, fact)?);
         }
         Ok(())
+    }
+
+    /// The best tree of `shape` on `set`, which `path` leads to.
+    pub fn best_subtree(&mut self, path: &[(TestId, bool)], set: &[u64], shape: Shape) -> Step<Draft> {
+        path.clone_into(&mut self.path);
+        let fact = self.exact(set, shape, UNBOUNDED)?;
+        self.build(set.to_vec(), shape, fact)
     }
 
     /// An exact fact about an impure set, or a bound of at least `limit`.

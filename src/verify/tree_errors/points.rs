@@ -40,6 +40,8 @@ pub struct Points<'a> {
     stake_digits: Vec<Digit>,
     /// The distinct splits that two-valued columns make: `flags[word][split]`.
     flags: Vec<Vec<u64>>,
+    /// For each two-valued column, the points with code 1.
+    ones: Vec<Option<Set>>,
     pub wides: Vec<Wide>,
 }
 
@@ -102,6 +104,7 @@ impl<'a> Points<'a> {
             gain_digits: by_class.into_iter().map(|gains| digits(gains.into_iter())).collect(),
             stake_digits: digits(stakes.enumerate()),
             flags: vec![Vec::new(); rows.len().div_ceil(64)],
+            ones: Vec::new(),
             wides: Vec::new(),
             gains,
             rows,
@@ -111,19 +114,22 @@ impl<'a> Points<'a> {
     }
 
     fn add_columns(&mut self, control: &Control) -> Result<()> {
-        let mut seen = FxHashSet::default();
+        let (mut seen, all) = (FxHashSet::default(), self.all());
         for column in self.table.columns().iter() {
             control.proceed()?;
-            if column.values().len() > 2 {
-                let mut sorted: Vec<_> = self.rows.iter().map(|&row| column.code(row)).zip(0..).collect();
-                sorted.sort_unstable();
-                self.wides.push(Wide { numeric: column.kind() == ColumnKind::Numeric, sorted });
-            } else {
-                let split = self.filter(&self.all(), |row| column.code(row) == column.code(self.rows[0]));
+            let ones = (column.values().len() <= 2).then(|| self.filter(&all, |row| column.code(row) == 1));
+            if let Some(ones) = &ones {
+                let flip = if ones.first().is_some_and(|word| word & 1 == 1) { u64::MAX } else { 0 };
+                let split: Set = ones.iter().zip(&all).map(|(ones, all)| (ones ^ flip) & all).collect();
                 if seen.insert(split.clone()) {
                     self.flags.iter_mut().zip(split).for_each(|(words, word)| words.push(word));
                 }
+            } else {
+                let mut sorted: Vec<_> = self.rows.iter().map(|&row| column.code(row)).zip(0..).collect();
+                sorted.sort_unstable();
+                self.wides.push(Wide { numeric: column.kind() == ColumnKind::Numeric, sorted });
             }
+            self.ones.push(ones);
         }
         Ok(())
     }
@@ -155,9 +161,14 @@ impl<'a> Points<'a> {
     }
 
     /// The points of `set` that give `answer` to the column's test for `code`.
-    pub fn answering(&self, set: &[u64], column: &Column, code: u32, answer: bool) -> Set {
+    pub fn answering(&self, set: &[u64], at: usize, code: u32, answer: bool) -> Set {
+        let column = &self.columns()[at];
         let cut = if column.kind() == ColumnKind::Numeric { Cut::Below(code) } else { Cut::Is(code) };
-        self.filter(set, |row| cut.holds(column.code(row)) == answer)
+        let Some(ones) = &self.ones[at] else {
+            return self.filter(set, |row| cut.holds(column.code(row)) == answer);
+        };
+        let [zero, one] = [0, 1].map(|code| if cut.holds(code) == answer { u64::MAX } else { 0 });
+        set.iter().zip(ones).map(|(set, ones)| set & (ones & one | !ones & zero)).collect()
     }
 
     /// One side of each split that two-valued columns make, within `set`.

@@ -29,7 +29,7 @@ impl Lemma {
         let set = match &self.scope {
             Scope::Listed(set) => set.to_vec(),
             Scope::Path(path) => path.iter().fold(points.all(), |set, &(column, test)| {
-                points.answering(&set, &points.columns()[column as usize], test / 2, test % 2 == 1)
+                points.answering(&set, column as usize, test / 2, test % 2 == 1)
             }),
         };
         Bound { set, shape: self.shape, cost: self.cost }
