@@ -1,6 +1,7 @@
 //! Decision trees that may err: the least error within limits, the fewest leaves within an error, and the
 //! frontier between the two. `docs/tree-errors.md` describes the method and the proofs.
 
+mod answers;
 mod bits;
 mod cache;
 mod cores;
@@ -27,12 +28,12 @@ use std::{
 };
 
 use self::{
+    answers::Answers,
     cache::Cache,
     data::Data,
     draft::Grown,
     fact::{Meter, Shape, Step},
     goals::{Objective, Run},
-    pairs::Answers,
     proof::Log,
 };
 use crate::model::{Class, Control, Error, Result, Table, Tree, TreeLimits, TreeSearch};

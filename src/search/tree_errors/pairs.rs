@@ -1,83 +1,51 @@
-//! Depth two by population counts, for tables with few tests and light weights.
+//! Depth two by population counts, for tables with few tests.
 //!
-//! Each unit of weight in the set becomes one bit, so the work follows the set and not the table.
+//! Each point of the set becomes one bit, a *unit*, in each of its layers, so the work follows the set
+//! and not the table.
 
-use std::iter::repeat;
+use std::{iter::repeat, ops::Range};
 
 use super::{
-    bits::{self, members, vectorised},
+    answers::{Answers, STRIP},
+    bits::{self, vectorised},
     data::{Data, TestId},
     fact::{Fact, Meter, Root, Step, cost},
     lanes::{Extremes, Quarters, Scores, Vector, by_turns},
 };
 
 const LANES: usize = 16;
-/// Tests whose answers are packed at a time, and units in a word.
-const STRIP: usize = 64;
+/// Units in a word.
 const WORD: usize = 32;
 /// Second tests counted in one pass over the words.
 const BLOCK: usize = 4;
 
 type Words = Vector<i32, LANES>;
 
-/// The table by points: the answers to all tests, and the weights of the classes.
-pub struct Answers {
-    /// For each strip of tests, the 0/1 answers of each point and then of a blank one for padding.
-    strips: Vec<Vec<Vector<u8, STRIP>>>,
-    /// Each class with the points that have at least one unit of it, at least two, and so on.
-    layers: Vec<Vec<Vec<u64>>>,
-}
-
-impl Answers {
-    /// `None` unless counting bits beats sweeping on this table.
-    pub fn new(data: &Data, memory: usize, meter: &mut Meter) -> Step<Option<Self>> {
-        let (tests, points) = (data.literals.len(), data.points());
-        let gains = || (0..points).flat_map(|point| data.gains(point).iter().map(move |gain| (point, gain)));
-        let (mut units, mut heaviest) = (0, vec![0; data.classes.len()]);
-        for (_, &(class, gain)) in gains() {
-            units += gain;
-            heaviest[class as usize] = gain.max(heaviest[class as usize]);
-        }
-        let columns = data.flags as usize + data.wides.len();
-        let suits = (1..=4096.min(6 * columns)).contains(&tests)
-            && units <= (6 * points as u64).min(1 << 26)
-            && heaviest.iter().sum::<u64>() <= 256
-            && points * tests.next_multiple_of(STRIP) <= memory / 8;
-        if !suits {
-            return Ok(None);
-        }
-        let mut layers: Vec<_> =
-            heaviest.iter().map(|&most| vec![vec![0; data.words]; most as usize]).collect();
-        for (point, &(class, gain)) in gains() {
-            layers[class as usize][..gain as usize].iter_mut().for_each(|layer| bits::insert(layer, point));
-        }
-        let (all, mut passing, mut strips) = (data.all(), Vec::new(), Vec::new());
-        for test in 0..tests {
-            meter.spend(points)?;
-            if test % STRIP == 0 {
-                strips.push(vec![Vector::splat(0); points + 1]);
-            }
-            data.side(&all, test as TestId, true, &mut passing);
-            members(&passing).for_each(|point| strips[test / STRIP][point].0[test % STRIP] = 1);
-        }
-        Ok(Some(Self { strips, layers }))
-    }
+/// The words of one layer.
+struct Segment {
+    words: Range<usize>,
+    class: u32,
+    factor: i32,
+    units: i32,
 }
 
 /// One thread's buffers.
 #[derive(Default)]
 pub struct Pairs {
-    /// The point of each unit, by class.
+    /// The point of each unit.
     units: Vec<u32>,
-    /// For each class in the set, where its words end and how many units it has. Two classes share words.
-    classes: Vec<(usize, i32)>,
-    /// For each word, the units of the second of two classes.
+    segments: Vec<Segment>,
+    /// For each word, the units of the second of two classes. Flipping them makes one count give the
+    /// difference between the classes, plus `offset`, which is their weight.
     negative: Vec<i32>,
+    offset: i32,
     /// For each vector of tests and each word, the units that pass: of all tests, then of those in `live`.
     packed: Vec<Words>,
     planes: Vec<Words>,
     /// The tests that split the set.
     live: Vec<TestId>,
+    /// Each class in the set, as positions in `segments`.
+    classes: Vec<Range<usize>>,
     /// For each vector of live tests and each class, the weight on the two sides.
     sides: Vec<[Words; 2]>,
 }
@@ -86,10 +54,10 @@ vectorised! {
     /// The best tree of depth two on `set`, with at most three leaves if `three`, among those with a test.
     pub fn solve(pairs: &mut Pairs, answers: &Answers, data: &Data, set: &[u64], three: bool, meter: &mut Meter) -> Step<Fact> {
         let two = data.classes.len() == 2;
-        let words = pairs.list_units(answers, set, two, data.points() as u32);
+        let words = pairs.list_units(answers, set, data.points() as u32);
         pairs.pack(answers, words, meter)?;
         pairs.keep_live(words);
-        if two { pairs.weigh_two(words) } else { pairs.weigh_many(words) }
+        pairs.weigh_sides(words);
         // The key of a tree is its score and then its unused leaves.
         let (mut best, mut best_at, mut first) = (Words::zero(), Words::zero(), Words::zero());
         for (at, roots) in pairs.planes.chunks_exact(words).enumerate() {
@@ -132,51 +100,47 @@ fn count(tests: &[Words], flips: impl Iterator<Item = i32>) -> Words {
     sum
 }
 
-/// For `BLOCK` second tests from `lane` on, the units that pass both them and each root test,
-/// after flipping those in `flips`.
-#[inline(always)]
-fn count_block(
-    roots: &[Words],
-    seconds: &[Words],
-    lane: usize,
-    flips: impl Iterator<Item = i32>,
-) -> [Words; BLOCK] {
-    let mut counts = [Words::zero(); BLOCK];
-    for ((root, second), flip) in roots.iter().zip(seconds).zip(flips) {
-        for (at, count) in counts.iter_mut().enumerate() {
-            by_turns();
-            let both = root.zip(Words::splat(second.0[(lane + at) % LANES]), |a, b| a & b ^ flip);
-            *count = count.plus(ones(both));
-        }
-    }
-    counts
-}
-
 impl Pairs {
     /// Lists the units of `set` and returns how many words they fill.
     #[inline(always)]
-    fn list_units(&mut self, answers: &Answers, set: &[u64], two: bool, blank: u32) -> usize {
+    fn list_units(&mut self, answers: &Answers, set: &[u64], blank: u32) -> usize {
         self.units.clear();
+        self.segments.clear();
+        self.negative.clear();
         self.classes.clear();
-        for (class, layers) in answers.layers.iter().enumerate() {
-            let start = self.units.len();
-            for layer in layers {
-                let end = self.units.len();
-                self.units.resize(end + bits::count_common(set, layer) as usize, 0);
-                self.units[end..]
-                    .iter_mut()
-                    .zip(bits::common(set, layer))
-                    .for_each(|(unit, point)| *unit = point as u32);
+        self.offset = 0;
+        for layer in &answers.layers {
+            let (start, mut ends) = (self.units.len(), [0; 2]);
+            for (points, end) in layer.points.iter().zip(&mut ends) {
+                let first = self.units.len();
+                *end = first + bits::count_common(set, points) as usize;
+                self.units.resize(*end, 0);
+                for (unit, point) in self.units[first..].iter_mut().zip(bits::common(set, points)) {
+                    *unit = point as u32;
+                }
             }
-            let count = self.units.len() - start;
-            if !two || class == 1 {
-                self.units.resize(self.units.len().next_multiple_of(WORD), blank);
+            if ends[1] == start {
+                continue;
             }
-            if two || count > 0 {
-                self.classes.push((self.units.len() / WORD, count as i32));
+            self.units.resize(ends[1].next_multiple_of(WORD), blank);
+            let words = start / WORD..self.units.len() / WORD;
+            let below =
+                |end: usize, word: usize| ((1u64 << end.saturating_sub(word * WORD).min(WORD)) - 1) as i32;
+            self.negative.extend(words.clone().map(|word| below(ends[1], word) ^ below(ends[0], word)));
+            self.offset += layer.factor * (ends[1] - ends[0]) as i32;
+            let at = self.segments.len();
+            match self.classes.last_mut().filter(|class| self.segments[class.start].class == layer.class) {
+                Some(class) => class.end += 1,
+                None => self.classes.push(at..at + 1),
             }
+            self.segments.push(Segment {
+                words,
+                class: layer.class,
+                factor: layer.factor,
+                units: (ends[1] - start) as i32,
+            });
         }
-        self.units.len() / WORD
+        self.negative.len()
     }
 
     #[inline(always)]
@@ -208,7 +172,7 @@ impl Pairs {
     /// Drops the tests that do not split the set, which shortens both loops over tests.
     #[inline(always)]
     fn keep_live(&mut self, words: usize) {
-        let units: i32 = self.classes.iter().map(|&(_, count)| count).sum();
+        let units: i32 = self.segments.iter().map(|segment| segment.units).sum();
         self.live.resize(self.packed.len() / words * LANES, 0);
         let mut live = 0;
         for (at, tests) in self.packed.chunks_exact(words).enumerate() {
@@ -232,42 +196,60 @@ impl Pairs {
         }
     }
 
-    /// Flipping the negative units makes one count give the signed sum, plus their number.
     #[inline(always)]
-    fn weigh_two(&mut self, words: usize) {
-        let (positive, negative) = (self.classes[0].1, self.classes[1].1);
-        let below = |end: i32, word: usize| ((1u64 << (end - (word * WORD) as i32).clamp(0, 32)) - 1) as i32;
-        self.negative.clear();
-        self.negative.extend((0..words).map(|word| below(positive + negative, word) ^ below(positive, word)));
+    fn weigh_sides(&mut self, words: usize) {
         self.sides.clear();
         for tests in self.planes.chunks_exact(words) {
-            let sum = count(tests, self.negative.iter().copied()).minus(Words::splat(negative));
-            self.sides.push([sum, Words::splat(positive - negative).minus(sum)]);
-        }
-    }
-
-    #[inline(always)]
-    fn weigh_many(&mut self, words: usize) {
-        self.sides.clear();
-        for tests in self.planes.chunks_exact(words) {
-            let mut start = 0;
-            for &(end, units) in &self.classes {
-                let sum = count(&tests[start..end], repeat(0));
-                self.sides.push([sum, Words::splat(units).minus(sum)]);
-                start = end;
+            for class in &self.classes {
+                let (mut sum, mut all) = (Words::splat(-self.offset), -2 * self.offset);
+                for Segment { words, factor, units, .. } in &self.segments[class.clone()] {
+                    let count = count(&tests[words.clone()], self.negative[words.clone()].iter().copied());
+                    (sum, all) = (sum.zip(count, |sum, count| sum + count * factor), all + units * factor);
+                }
+                self.sides.push([sum, Words::splat(all).minus(sum)]);
             }
         }
     }
 
+    /// For `BLOCK` second tests from `lane` on, the weight in `segments` that passes both them and each root test.
+    #[inline(always)]
+    fn weigh_block(
+        &self,
+        segments: &[Segment],
+        roots: &[Words],
+        seconds: &[Words],
+        lane: usize,
+    ) -> [Words; BLOCK] {
+        let mut sums = [Words::splat(-self.offset); BLOCK];
+        for Segment { words, factor, .. } in segments {
+            let mut counts = [Words::zero(); BLOCK];
+            for ((root, second), flip) in
+                roots[words.clone()].iter().zip(&seconds[words.clone()]).zip(&self.negative[words.clone()])
+            {
+                for (at, count) in counts.iter_mut().enumerate() {
+                    by_turns();
+                    let both = root.zip(Words::splat(second.0[(lane + at) % LANES]), |a, b| a & b ^ flip);
+                    *count = count.plus(ones(both));
+                }
+            }
+            for (sum, count) in sums.iter_mut().zip(counts) {
+                by_turns();
+                *sum = sum.zip(count, |sum, count| sum + count * factor);
+            }
+        }
+        sums
+    }
+
     #[inline(always)]
     fn score_two(&self, roots: &[Words], at: usize) -> Scores<i32, LANES> {
-        let (mut extremes, offset) = (Extremes::new(), Words::splat(self.classes[1].1));
+        let mut extremes = Extremes::new();
         for (block, (seconds, sides)) in self.planes.chunks_exact(roots.len()).zip(&self.sides).enumerate() {
             for lane in (0..LANES.min(self.live.len() - block * LANES)).step_by(BLOCK) {
-                let counts = count_block(roots, seconds, lane, self.negative.iter().copied());
-                for (next, count) in counts.into_iter().enumerate() {
+                for (next, both) in
+                    self.weigh_block(&self.segments, roots, seconds, lane).into_iter().enumerate()
+                {
                     by_turns();
-                    extremes.observe(count.minus(offset), sides[0].0[(lane + next) % LANES]);
+                    extremes.observe(both, sides[0].0[(lane + next) % LANES]);
                 }
             }
         }
@@ -280,14 +262,13 @@ impl Pairs {
         let mut scores = Scores::of_leaves(weights(at));
         for (block, seconds) in self.planes.chunks_exact(roots.len()).enumerate() {
             for lane in (0..LANES.min(self.live.len() - block * LANES)).step_by(BLOCK) {
-                let (mut quarters, mut start) = ([(); BLOCK].map(|()| Quarters::new()), 0);
-                for ((&(end, _), sides), second) in self.classes.iter().zip(weights(at)).zip(weights(block)) {
-                    let counts = count_block(&roots[start..end], &seconds[start..end], lane, repeat(0));
+                let mut quarters = [(); BLOCK].map(|()| Quarters::new());
+                for ((class, sides), second) in self.classes.iter().zip(weights(at)).zip(weights(block)) {
+                    let both = self.weigh_block(&self.segments[class.clone()], roots, seconds, lane);
                     for (next, quarters) in quarters.iter_mut().enumerate() {
                         by_turns();
-                        quarters.observe(counts[next], second[0].0[(lane + next) % LANES], sides);
+                        quarters.observe(both[next], second[0].0[(lane + next) % LANES], sides);
                     }
-                    start = end;
                 }
                 for quarters in &quarters {
                     by_turns();

@@ -150,7 +150,7 @@ fn larger_tables_give_certified_answers_at_every_scale() {
         (0..).zip([(70, 2, 2), (20, 2, 4), (8, 5, 3), (3, 90, 2), (2, 60, 3)])
     {
         let table = noisy_table(&mut Rng::new(seed), 150, columns, values, classes, 3);
-        let answers = [1, 100, 1 << 20, 1 << 40].map(|weight| {
+        let answers = [1, 100, 1 << 22, 1 << 40].map(|weight| {
             let (table, mut proof) = (table.clone().with_weights(vec![weight; 150], 1).unwrap(), Vec::new());
             let found = fewest_errors(&table, None, Some(3), &control, Some(&mut proof)).unwrap();
             check(&table, &found.refuted, &proof[..], &control).unwrap();
