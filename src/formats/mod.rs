@@ -3,10 +3,15 @@
 pub mod cover_file;
 pub mod dimacs;
 pub mod draw;
+#[cfg(test)]
+mod fuzz;
 pub mod graph;
 pub mod query;
+mod records;
 pub mod source;
 pub mod table;
+mod text;
 pub mod tree_json;
 
 pub use source::{Source, write_file};
+pub use text::counted;

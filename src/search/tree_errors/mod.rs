@@ -8,6 +8,7 @@ mod cores;
 mod data;
 mod draft;
 mod fact;
+mod first;
 mod frame;
 mod goals;
 mod lanes;
@@ -27,6 +28,7 @@ use std::{
     thread::ScopedJoinHandle,
 };
 
+pub use self::first::first_tree;
 use self::{
     answers::Answers,
     cache::Cache,
