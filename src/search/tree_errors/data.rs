@@ -6,13 +6,13 @@
 use std::ops::Range;
 
 use itertools::Itertools;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::{
     bits::{self, members, vectorised},
     fact::{Meter, Step},
 };
-use crate::model::{Class, Column, ColumnId, ColumnKind, Cut, Literal, Rng, Table, Test};
+use crate::model::{Class, Column, ColumnId, ColumnKind, Cut, Literal, Table, Test};
 
 /// A position in [`Data::literals`].
 pub type TestId = u32;
@@ -120,16 +120,16 @@ impl Data {
             *number = Some(self.classes.len() as u32);
             self.classes.push(Class(class));
         }
-        let (next, mut done) = (equal_rows(table, meter)?, vec![false; table.rows()]);
+        // For each row, another that is equal to it, or 0.
+        let (firsts, mut next) = (table.first_equal_rows(), vec![0; table.rows()]);
+        for (row, &first) in firsts.iter().enumerate().filter(|&(row, &first)| row != first) {
+            next[row] = std::mem::replace(&mut next[first], row);
+        }
         let mut weights = Vec::new();
         self.gain_starts.push(0);
-        for first in 0..table.rows() {
-            meter.spend(16)?;
-            if done[first] {
-                continue;
-            }
+        for first in (0..table.rows()).filter(|&row| firsts[row] == row) {
+            meter.spend(32)?;
             for row in std::iter::successors(Some(first), |&row| (next[row] != 0).then_some(next[row])) {
-                done[row] = true;
                 weights
                     .extend(numbers[table.labels()[row].index()].map(|class| (class, table.weights()[row])));
             }
@@ -375,34 +375,4 @@ vectorised! {
         let best = gains.iter().position_min_by_key(|&gain| !gain).unwrap_or(0);
         (best as u32, data.stake(set) - gains[best])
     }
-}
-
-/// For each row, the next that has the same code in every column, or 0.
-fn equal_rows(table: &Table, meter: &mut Meter) -> Step<Vec<usize>> {
-    let (mut hashes, mut rng) = (vec![0u64; table.rows()], Rng::new(0));
-    for column in table.columns().iter() {
-        meter.spend(table.rows())?;
-        let salt = rng.bits();
-        let mut add = |row: usize, code: u32| hashes[row] ^= Rng::new(salt ^ u64::from(code)).bits();
-        match column.ones() {
-            Some(ones) => ones.ones().for_each(|row| add(row, 1)),
-            None => (0..table.rows()).for_each(|row| add(row, column.code(row))),
-        }
-    }
-    let (mut next, mut last) = (vec![0; table.rows()], FxHashMap::default());
-    last.reserve(table.rows());
-    for (row, &hash) in hashes.iter().enumerate() {
-        meter.spend(32)?;
-        // Different rows of one hash move on to the following keys.
-        for key in (0..).map(|step| hash.wrapping_add(step)) {
-            let Some(earlier) = last.insert(key, row) else { break };
-            meter.spend(table.columns().len())?;
-            if table.columns().iter().all(|column| column.code(row) == column.code(earlier)) {
-                next[earlier] = row;
-                break;
-            }
-            last.insert(key, earlier);
-        }
-    }
-    Ok(next)
 }

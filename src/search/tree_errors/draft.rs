@@ -17,6 +17,15 @@ pub struct Draft {
     pub regret: u64,
 }
 
+/// What makes one tree better than another.
+#[derive(Clone, Copy)]
+pub enum Aim {
+    /// Less regret, with at most these leaves.
+    Accurate(u64),
+    /// Fewer leaves, with at most this regret.
+    Small(u64),
+}
+
 /// A way to prune a subtree, and for a test the ways taken on its two sides.
 #[derive(Clone, Copy)]
 struct Pruning {
@@ -86,6 +95,17 @@ impl Grown {
     pub fn smallest(&self, leaves: u64, regret: u64) -> Option<Draft> {
         let ways = self.prunings(leaves, regret);
         (!ways[0].is_empty()).then(|| self.pruned(&ways, 0))
+    }
+
+    /// The best pruning for `aim`, unless it is worse than `old`.
+    pub fn rival_of(&self, old: &Draft, aim: Aim) -> Option<Draft> {
+        let size_first = |draft: &Draft| (draft.tree.leaves(), draft.regret);
+        match aim {
+            Aim::Accurate(leaves) => Some(self.most_accurate(leaves)).filter(|new| new.cost() <= old.cost()),
+            Aim::Small(regret) => {
+                self.smallest(old.tree.leaves(), regret).filter(|new| size_first(new) <= size_first(old))
+            }
+        }
     }
 
     /// For each node its prunings within the limits, by rising size and falling regret.

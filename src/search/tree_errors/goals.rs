@@ -8,13 +8,13 @@ use std::sync::Mutex;
 use super::{
     Shared,
     cores::Cores,
-    draft::{Draft, Grown},
+    draft::{Aim, Draft, Grown},
     fact::{Cost, Halt, Meter, Shape, Step, UNBOUNDED, cost},
     lock,
-    polish::polish,
+    polish::{polish, regrow},
     worker::Worker,
 };
-use crate::model::{Tree, TreeLimits};
+use crate::model::{Rng, Tree, TreeLimits};
 
 /// The work of the shortest turn.
 const FIRST_TURN: u64 = if cfg!(test) { 200 } else { 200_000 };
@@ -27,6 +27,8 @@ const SHALLOW: u32 = 6;
 
 /// Turns at least this long come with some polishing of the best tree.
 const TURN_FOR_POLISH: u64 = 32 * FIRST_TURN;
+/// The size of the first subtrees that polishing solves.
+const FIRST_SUBTREE: u32 = 3;
 /// Past this many points, a sample saves so much that the core search gets equal turns at small sizes too.
 const MANY_POINTS: usize = 2000;
 
@@ -45,10 +47,10 @@ pub struct Run<'a, 'w> {
     depth: Option<u32>,
     objective: Objective,
     best: Option<Draft>,
-    /// The size of the subtrees to polish next, if the best tree is free to change.
-    polishing: Option<u32>,
-    /// The regret that a smaller tree may have, once size is what counts.
-    allowed: Option<u64>,
+    /// What to polish the best tree for, if it is free to change, and the size of the subtrees to solve next.
+    aim: Option<Aim>,
+    subtree: u32,
+    rng: Rng,
     /// The settled entries of a frontier.
     settled: Vec<Draft>,
     refuted: Vec<TreeLimits>,
@@ -70,8 +72,9 @@ impl<'a, 'w> Run<'a, 'w> {
             depth,
             objective,
             best: None,
-            polishing: None,
-            allowed: None,
+            aim: None,
+            subtree: FIRST_SUBTREE,
+            rng: Rng::new(0),
             settled: Vec::new(),
             refuted: Vec::new(),
         }
@@ -136,7 +139,8 @@ impl<'a, 'w> Run<'a, 'w> {
         };
         let (mut turn, mut cores_able) = (FIRST_TURN, true);
         loop {
-            self.worker.meter.allow(if cores_able { turn.saturating_mul(favours[0]) } else { u64::MAX });
+            let alone = if self.aim.is_some() { FAVOUR } else { u64::MAX };
+            self.worker.meter.allow(turn.saturating_mul(if cores_able { favours[0] } else { alone }));
             let mut outcome = by_bounds(self);
             self.worker.meter.allow(u64::MAX);
             if outcome.is_err() && !self.shared.must_end() && cores_able {
@@ -148,39 +152,53 @@ impl<'a, 'w> Run<'a, 'w> {
                 return outcome;
             }
             if turn >= TURN_FOR_POLISH {
-                self.polish_by_size(turn);
+                self.polish_for(turn);
             }
             turn = turn.saturating_mul(2);
         }
     }
 
-    /// Polishes the subtrees of the best tree for which `wanted` names a shape.
-    fn polish(&mut self, wanted: impl Fn(u32, u32) -> Option<Shape>) -> Step<()> {
-        let Some(best) = &self.best else { return Ok(()) };
-        let (grown, outcome) = polish(&mut self.worker, self.shared.data, best, wanted);
-        let polished = match self.allowed {
-            Some(regret) => grown.smallest(best.tree.leaves(), regret),
-            None => Some(grown.most_accurate(u64::MAX)),
-        };
-        polished.into_iter().for_each(|draft| self.adopt(draft));
-        outcome
+    /// Adopts the best pruning of `grown` unless it is worse, and returns whether the best tree changed in cost.
+    fn consider(&mut self, grown: &Grown) -> bool {
+        let before = self.record();
+        let rival = self.best.as_ref().zip(self.aim).and_then(|(best, aim)| grown.rival_of(best, aim));
+        match rival {
+            Some(draft) if (draft.regret, draft.tree.leaves()) != before => self.adopt(draft),
+            Some(draft) => self.best = Some(draft),
+            None => {}
+        }
+        self.record() != before
     }
 
-    /// Spends `work` on ever larger subtrees, which keep to their number of leaves.
-    fn polish_by_size(&mut self, work: u64) {
-        let limit = self.shape(None).depth;
-        self.worker.meter.allow(work);
-        while let Some(size) =
-            self.polishing.filter(|&size| u64::from(size) < self.record().1.min(LEAVES_FOR_CORES.into()))
+    /// Polishes the subtrees of the best tree for which `wanted` names a shape, and returns whether that helped.
+    fn polish(&mut self, wanted: impl Fn(u32, u32) -> Option<Shape>) -> Step<bool> {
+        let (grown, outcome) =
+            polish(&mut self.worker, self.shared.data, self.best.as_ref().ok_or(Halt)?, wanted);
+        let helped = self.consider(&grown);
+        outcome.map(|()| helped)
+    }
+
+    /// Spends half of `work` on growing subtrees afresh, and half on solving ever larger ones within their size.
+    fn polish_for(&mut self, work: u64) {
+        let (data, limit) = (self.shared.data, self.shape(None).depth);
+        self.worker.meter.allow(work / 2);
+        while let Some(best) = self.best.as_ref().filter(|_| self.aim.is_some())
+            && self.worker.meter.spend(data.points()).is_ok()
+            && let Ok(grown) = regrow(data, best, limit, &mut self.rng, &mut self.worker.meter)
         {
-            let before = self.record();
-            if self
-                .polish(|depth, leaves| (leaves <= size).then(|| Shape::new(limit - depth, leaves)))
-                .is_err()
-            {
-                break;
+            if self.consider(&grown) {
+                self.subtree = FIRST_SUBTREE;
             }
-            self.polishing = Some(size + u32::from(self.record().1 == before.1));
+        }
+        self.worker.meter.allow(work / 2);
+        while self.aim.is_some() && u64::from(self.subtree) < self.record().1 {
+            let size = self.subtree;
+            let Ok(helped) =
+                self.polish(|depth, leaves| (leaves <= size).then(|| Shape::new(limit - depth, leaves)))
+            else {
+                break;
+            };
+            self.subtree += u32::from(!helped);
         }
         self.worker.meter.allow(u64::MAX);
     }
@@ -224,7 +242,14 @@ impl<'a, 'w> Run<'a, 'w> {
             }
             _ => (shape, cost(regret + 1, 0)),
         };
-        self.race(shape, |run| run.improve(wider, limit, limit), |run| run.find_by_cores(shape, regret))
+        // Polishing may come upon such a tree between turns.
+        let met =
+            |run: &Self| run.record().0 <= regret && leaves.is_none_or(|leaves| run.record().1 <= leaves);
+        self.race(
+            shape,
+            |run| Ok(met(run) || run.improve(wider, limit, limit)?),
+            |run| run.find_by_cores(shape, regret),
+        )
     }
 
     fn find_by_cores(&mut self, shape: Shape, regret: u64) -> Step<bool> {
@@ -233,7 +258,7 @@ impl<'a, 'w> Run<'a, 'w> {
 
     /// Makes the best tree the smallest with at most `regret`, which the caller knows as `errors`.
     fn shrink(&mut self, regret: u64, errors: u64) -> Step<()> {
-        (self.polishing, self.allowed) = (Some(3), Some(regret));
+        self.aim = Some(Aim::Small(regret));
         let (free, mut leaves) = (self.shape(None), 1);
         let mut ascend = |run: &mut Self, find: &dyn Fn(&mut Self, u64) -> Step<bool>| {
             while leaves < run.record().1 && !find(run, leaves)? {
@@ -291,7 +316,7 @@ impl<'a, 'w> Run<'a, 'w> {
         let (floor, mut lower) = (self.shared.data.floor, 0);
         self.adopt(self.greedy(leaves).most_accurate(leaves.unwrap_or(u64::MAX)));
         self.shared.control.report(Some(floor), None);
-        self.polishing = Some(3);
+        self.aim = Some(Aim::Accurate(leaves.unwrap_or(u64::MAX)));
         let shape = self.shape(leaves);
         let polished = if shape.leaves == Shape::FREE { self.polish_by_depth(shape.depth) } else { Ok(()) };
         let smallest = polished

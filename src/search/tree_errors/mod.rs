@@ -33,12 +33,11 @@ use self::{
     answers::Answers,
     cache::Cache,
     data::Data,
-    draft::Grown,
-    fact::{Meter, Shape, Step},
+    fact::{Meter, Step},
     goals::{Objective, Run},
     proof::Log,
 };
-use crate::model::{Class, Control, Error, Result, Table, Tree, TreeLimits, TreeSearch};
+use crate::model::{Control, Error, Result, Table, Tree, TreeLimits, TreeSearch};
 
 /// The tree with the least error weight within the limits, and among those the fewest leaves.
 ///
@@ -55,7 +54,7 @@ pub fn fewest_errors(
     require_a_leaf(leaves)?;
     let (mut trees, refuted) =
         search(table, depth, Objective::Errors, control, proof, |run| run.fewest_errors(leaves))?;
-    Ok(TreeSearch { best: trees.pop().or_else(|| Some(best_leaf(table))), refuted })
+    Ok(TreeSearch { best: trees.pop().or_else(|| Some(Tree::majority(table))), refuted })
 }
 
 /// The tree with the fewest leaves within `limits`.
@@ -89,26 +88,11 @@ pub fn frontier(
     let (mut trees, mut refuted) =
         search(table, depth, Objective::Errors, control, proof, |run| run.frontier(leaves))?;
     if trees.is_empty() {
-        trees.push(best_leaf(table));
+        trees.push(Tree::majority(table));
         let fewer = trees[0].errors(table).checked_sub(1);
         refuted.extend(fewer.map(|errors| TreeLimits { leaves: Some(1), depth, errors }));
     }
     Ok((trees, refuted))
-}
-
-/// A quick tree with no guarantee: grown greedily within `limits.depth`, then pruned.
-///
-/// It is the most accurate pruning within `limits.leaves` if that is set. Otherwise it is the smallest
-/// within `limits.errors`, or the most accurate if none is. A stop ends the growth early.
-pub fn first_tree(table: &Table, limits: TreeLimits, control: &Control) -> Tree {
-    let mut meter = Meter::new(control);
-    let Ok(data) = Data::new(table, &mut meter) else { return best_leaf(table) };
-    let leaves = limits.leaves.unwrap_or(u64::MAX).max(1);
-    let shape = Shape::new(limits.depth.unwrap_or(Shape::FREE), leaves.try_into().unwrap_or(Shape::FREE));
-    let greedy = Grown::greedily(&data, shape.depth, &mut meter);
-    let regret = limits.errors.checked_sub(data.floor).filter(|_| limits.leaves.is_none());
-    let smallest = regret.and_then(|regret| greedy.smallest(leaves, regret));
-    smallest.unwrap_or_else(|| greedy.most_accurate(leaves)).export(&data)
 }
 
 /// What all threads of a run share.
@@ -129,13 +113,6 @@ impl Shared<'_, '_> {
 
 fn require_a_leaf(leaves: Option<u64>) -> Result<()> {
     if leaves == Some(0) { Err(Error::invalid("a tree has at least one leaf")) } else { Ok(()) }
-}
-
-/// The answer when a stop comes before the table is prepared.
-fn best_leaf(table: &Table) -> Tree {
-    let mut weights = vec![0; table.classes().len()];
-    table.labels().iter().zip(table.weights()).for_each(|(class, weight)| weights[class.index()] += weight);
-    Tree::leaf(Class((0..).zip(weights).max_by_key(|&(_, weight)| weight).map_or(0, |(class, _)| class)))
 }
 
 /// Prepares the table and the proof, and pursues `goal` until it is reached or halted.

@@ -219,9 +219,12 @@ fn the_first_tree_keeps_to_its_limits() {
         let (made, leaves) =
             case.measure(&first_tree(&case.table, case.limits(case.leaves, errors), &case.control));
         assert!(leaves <= case.leaves.unwrap_or(u64::MAX), "seed {seed}");
-        assert!(
-            made <= if case.leaves.is_none() && case.depth.is_none() { errors } else { case.least(Some(1)) }
-        );
+        let most = if case.leaves.is_none() && case.depth.is_none() {
+            errors
+        } else {
+            errors.max(case.least(Some(1)))
+        };
+        assert!(made <= most, "seed {seed}");
     }
 }
 

@@ -30,7 +30,7 @@ pub struct Worker<'a, 'w> {
     pub meter: Meter,
     /// The answers that lead to the set being solved.
     path: Vec<(TestId, bool)>,
-    spare: Vec<Box<(Mutex<Frame>, Candidate)>>,
+    spare: Vec<(Mutex<Frame>, Candidate)>,
     pairs: Pairs,
     sweep: Sweep,
 }
@@ -111,7 +111,7 @@ impl<'a, 'w> Worker<'a, 'w> {
 
     fn branch(&mut self, set: &[u64], shape: Shape, limit: Cost, watcher: Option<Watcher>) -> Step<Fact> {
         let (data, mut buffers) = (self.shared.data, self.spare.pop().unwrap_or_default());
-        let (frame, candidate) = &mut *buffers;
+        let (frame, candidate) = &mut buffers;
         lock(frame).start(data, set, shape, limit, &mut self.meter)?;
         if shape.depth > 3 || watcher.is_some() {
             lock(frame).rank(data, &mut self.meter)?;
@@ -222,20 +222,23 @@ impl<'a, 'w> Worker<'a, 'w> {
     /// The tree behind an exact fact about the current set. Subtrees that were forgotten are solved again.
     fn build(&mut self, set: Vec<u64>, shape: Shape, top: Fact) -> Step<Draft> {
         let (data, base, mut outcome) = (self.shared.data, self.path.len(), Ok(()));
-        let tree = Tree::grow((set, shape, base, None, top.cost), |(set, shape, level, step, most)| {
+        let tree = Tree::grow((set, shape, base, None), |(set, shape, level, step)| {
             self.path.truncate(level);
             self.path.extend(step);
-            let fact =
-                if step.is_none() { Ok(top) } else { outcome.and_then(|()| self.exact(&set, shape, most)) };
+            let fact = if step.is_none() {
+                Ok(top)
+            } else {
+                outcome.and_then(|()| self.exact(&set, shape, top.cost))
+            };
             outcome = outcome.and(fact.map(drop));
-            let Ok(Fact { root: Root::Split(test, share), cost, .. }) = fact else {
+            let Ok(Fact { root: Root::Split(test, share), .. }) = fact else {
                 return Ok(data.leaf(&set).0);
             };
             let ([yes, no], shapes, level) = (data.sides(&set, test), shape.sides(share), self.path.len());
             Err((
                 test,
-                (yes, shapes[0], level, Some((test, true)), cost),
-                (no, shapes[1], level, Some((test, false)), cost),
+                (yes, shapes[0], level, Some((test, true))),
+                (no, shapes[1], level, Some((test, false))),
             ))
         });
         self.path.truncate(base);

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use crate::model::{Column, ColumnKind, Control, Cut, Result, Table};
 
@@ -67,14 +67,7 @@ fn sum(digits: &[Digit], set: impl Fn(usize) -> u64) -> u64 {
 
 impl<'a> Points<'a> {
     pub fn new(table: &'a Table, control: &Control) -> Result<Self> {
-        let mut first_equal = vec![0; table.rows()];
-        for column in table.columns().iter() {
-            control.proceed()?;
-            let mut firsts = FxHashMap::default();
-            for (row, first) in first_equal.iter_mut().enumerate() {
-                *first = *firsts.entry((*first, column.code(row))).or_insert(row);
-            }
-        }
+        let first_equal = table.first_equal_rows();
         let classes: Vec<_> = BTreeSet::from_iter(table.labels()).into_iter().collect();
         let mut groups: BTreeMap<usize, BTreeMap<usize, u64>> = BTreeMap::new();
         for (row, label) in table.labels().iter().enumerate() {
