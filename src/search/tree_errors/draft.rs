@@ -17,6 +17,15 @@ pub struct Draft {
     pub regret: u64,
 }
 
+/// What makes one tree better than another.
+#[derive(Clone, Copy)]
+pub enum Aim {
+    /// Less regret, with at most these leaves.
+    Accurate(u64),
+    /// Fewer leaves, with at most this regret.
+    Small(u64),
+}
+
 /// A way to prune a subtree, and for a test the ways taken on its two sides.
 #[derive(Clone, Copy)]
 struct Pruning {
@@ -42,32 +51,38 @@ impl Draft {
     }
 }
 
-/// A tree grown by Gini purity, with the best class and its regret at every node.
-pub struct Greedy {
+/// A tree ready for pruning, with the best class and its regret at every node.
+pub struct Grown {
     tree: Tree<TestId, ()>,
     as_leaves: Vec<(u32, u64)>,
 }
 
-impl Greedy {
-    /// Grows to `depth`. After a stop the open nodes become leaves.
-    pub fn new(data: &Data, depth: u32, meter: &mut Meter) -> Self {
+impl Grown {
+    /// Grows a tree top down. `expand` gets a node's points, its regret as a leaf and its state, and gives
+    /// a test with the states of its sides, or `None` for a leaf.
+    pub fn new<S>(
+        data: &Data,
+        root: S,
+        mut expand: impl FnMut(&[u64], u64, S) -> Option<(TestId, S, S)>,
+    ) -> Self {
         let mut as_leaves = Vec::new();
-        let tree = Tree::grow((data.all(), depth), |(set, depth)| {
-            let (leaf, mut best) = (data.leaf(&set), None);
+        let tree = Tree::grow((data.all(), root), |(set, state)| {
+            let leaf = data.leaf(&set);
             as_leaves.push(leaf);
-            let keep_purest = |test, purity| {
-                if best.is_none_or(|(_, most)| purity > most) {
-                    best = Some((test, purity));
-                }
-            };
-            if leaf.1 == 0 || depth == 0 || scan::purities(data, &set, meter, keep_purest).is_err() {
-                return Ok(());
-            }
-            let Some((test, _)) = best else { return Ok(()) };
+            let Some((test, first, second)) = expand(&set, leaf.1, state) else { return Ok(()) };
             let [yes, no] = data.sides(&set, test);
-            Err((test, (yes, depth - 1), (no, depth - 1)))
+            Err((test, (yes, first), (no, second)))
         });
         Self { tree, as_leaves }
+    }
+
+    /// Grows to `depth` by Gini purity. After a stop the open nodes become leaves.
+    pub fn greedily(data: &Data, depth: u32, meter: &mut Meter) -> Self {
+        Self::new(data, depth, |set, regret, depth| {
+            let below = depth.checked_sub(1).filter(|_| regret > 0)?;
+            let (_, test) = scan::purities(data, set, meter).ok()?.into_iter().max()?;
+            Some((test, below, below))
+        })
     }
 
     /// The pruning with the least regret among those of at most `leaves` leaves, which is at least 1.
@@ -80,6 +95,17 @@ impl Greedy {
     pub fn smallest(&self, leaves: u64, regret: u64) -> Option<Draft> {
         let ways = self.prunings(leaves, regret);
         (!ways[0].is_empty()).then(|| self.pruned(&ways, 0))
+    }
+
+    /// The best pruning for `aim`, unless it is worse than `old`.
+    pub fn rival_of(&self, old: &Draft, aim: Aim) -> Option<Draft> {
+        let size_first = |draft: &Draft| (draft.tree.leaves(), draft.regret);
+        match aim {
+            Aim::Accurate(leaves) => Some(self.most_accurate(leaves)).filter(|new| new.cost() <= old.cost()),
+            Aim::Small(regret) => {
+                self.smallest(old.tree.leaves(), regret).filter(|new| size_first(new) <= size_first(old))
+            }
+        }
     }
 
     /// For each node its prunings within the limits, by rising size and falling regret.

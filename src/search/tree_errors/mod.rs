@@ -1,8 +1,10 @@
 //! Decision trees that may err: the least error within limits, the fewest leaves within an error, and the
 //! frontier between the two. `docs/tree-errors.md` describes the method and the proofs.
 
+mod answers;
 mod bits;
 mod cache;
+mod cores;
 mod data;
 mod draft;
 mod fact;
@@ -11,6 +13,7 @@ mod frame;
 mod goals;
 mod lanes;
 mod pairs;
+mod polish;
 mod pool;
 mod proof;
 mod scan;
@@ -22,19 +25,19 @@ mod worker;
 use std::{
     io::Write,
     sync::{Mutex, MutexGuard, PoisonError},
+    thread::ScopedJoinHandle,
 };
 
 pub use self::first::first_tree;
 use self::{
+    answers::Answers,
     cache::Cache,
     data::Data,
     fact::{Meter, Step},
-    goals::Run,
-    pairs::Answers,
+    goals::{Objective, Run},
     proof::Log,
-    worker::Shared,
 };
-use crate::model::{Class, Control, Error, Result, Table, Tree, TreeLimits, TreeSearch};
+use crate::model::{Control, Error, Result, Table, Tree, TreeLimits, TreeSearch};
 
 /// The tree with the least error weight within the limits, and among those the fewest leaves.
 ///
@@ -49,8 +52,9 @@ pub fn fewest_errors(
     proof: Option<&mut (dyn Write + Send)>,
 ) -> Result<TreeSearch> {
     require_a_leaf(leaves)?;
-    let (mut trees, refuted) = search(table, depth, control, proof, |run| run.fewest_errors(leaves))?;
-    Ok(TreeSearch { best: trees.pop().or_else(|| Some(best_leaf(table))), refuted })
+    let (mut trees, refuted) =
+        search(table, depth, Objective::Errors, control, proof, |run| run.fewest_errors(leaves))?;
+    Ok(TreeSearch { best: trees.pop().or_else(|| Some(Tree::majority(table))), refuted })
 }
 
 /// The tree with the fewest leaves within `limits`.
@@ -63,7 +67,8 @@ pub fn fewest_leaves(
     control: &Control,
     proof: Option<&mut (dyn Write + Send)>,
 ) -> Result<TreeSearch> {
-    let (mut trees, refuted) = search(table, limits.depth, control, proof, |run| run.fewest_leaves(limits))?;
+    let (mut trees, refuted) =
+        search(table, limits.depth, Objective::Leaves, control, proof, |run| run.fewest_leaves(limits))?;
     Ok(TreeSearch { best: trees.pop(), refuted })
 }
 
@@ -80,30 +85,41 @@ pub fn frontier(
     proof: Option<&mut (dyn Write + Send)>,
 ) -> Result<(Vec<Tree>, Vec<TreeLimits>)> {
     require_a_leaf(leaves)?;
-    let (mut trees, mut refuted) = search(table, depth, control, proof, |run| run.frontier(leaves))?;
+    let (mut trees, mut refuted) =
+        search(table, depth, Objective::Errors, control, proof, |run| run.frontier(leaves))?;
     if trees.is_empty() {
-        trees.push(best_leaf(table));
+        trees.push(Tree::majority(table));
         let fewer = trees[0].errors(table).checked_sub(1);
         refuted.extend(fewer.map(|errors| TreeLimits { leaves: Some(1), depth, errors }));
     }
     Ok((trees, refuted))
 }
 
-fn require_a_leaf(leaves: Option<u64>) -> Result<()> {
-    if leaves == Some(0) { Err(Error::invalid("a tree has at least one leaf")) } else { Ok(()) }
+/// What all threads of a run share.
+struct Shared<'a, 'w> {
+    data: &'a Data,
+    answers: Option<Answers>,
+    cache: Cache,
+    log: Option<&'a Mutex<Log<'w>>>,
+    control: &'a Control,
 }
 
-/// The answer when a stop comes before the table is prepared.
-fn best_leaf(table: &Table) -> Tree {
-    let mut weights = vec![0; table.classes().len()];
-    table.labels().iter().zip(table.weights()).for_each(|(class, weight)| weights[class.index()] += weight);
-    Tree::leaf(Class((0..).zip(weights).max_by_key(|&(_, weight)| weight).map_or(0, |(class, _)| class)))
+impl Shared<'_, '_> {
+    /// Whether a halt ends the run, and not just a turn.
+    fn must_end(&self) -> bool {
+        self.control.stopped() || self.log.is_some_and(|log| lock(log).has_failed())
+    }
+}
+
+fn require_a_leaf(leaves: Option<u64>) -> Result<()> {
+    if leaves == Some(0) { Err(Error::invalid("a tree has at least one leaf")) } else { Ok(()) }
 }
 
 /// Prepares the table and the proof, and pursues `goal` until it is reached or halted.
 fn search(
     table: &Table,
     depth: Option<u32>,
+    objective: Objective,
     control: &Control,
     proof: Option<&mut (dyn Write + Send)>,
     goal: impl FnOnce(&mut Run) -> Step<()>,
@@ -114,13 +130,18 @@ fn search(
         let answers = Answers::new(&data, control.memory_limit(), &mut meter).unwrap_or(None);
         let cache = Cache::new(data.words, control.memory_limit() / 2);
         let shared = Shared { data: &data, answers, cache, log: log.as_ref(), control };
-        let mut run = Run::new(&shared, depth);
+        let mut run = Run::new(&shared, depth, objective);
         // A halted run keeps what it has found.
         goal(&mut run).ok();
         found = run.finish();
     }
     log.map_or(Ok(()), |log| log.into_inner().unwrap_or_else(PoisonError::into_inner).finish())?;
     Ok(found)
+}
+
+/// A thread's result, passing on its panic.
+fn join<T>(thread: ScopedJoinHandle<T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 /// A panic in one thread is passed on when it is joined, so the others may ignore it.
