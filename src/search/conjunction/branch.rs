@@ -6,15 +6,20 @@ use super::{
     bits,
     choose::Chooser,
     clauses::Clauses,
-    colour::{self, Layout},
+    colour::{self, handover},
     frame::Frame,
     lanes::{Lanes, with_lanes},
-    positives::{Positives, Term},
+    matrix::{Matrix, Term},
     proof::Step,
     region::Region,
     survey,
     walk::{Decision, Walk},
 };
+
+/// After this much work on a clause's branches, it pays to look for a better clause.
+const RECHOOSE: u64 = 20_000;
+/// A node gets a frame of its own once its search has cost this many times as much.
+const PATIENCE: u64 = 12;
 
 /// Searches below the walk's node, whose rows are `region`.
 pub fn search(walk: &mut Walk, region: &Region, frame: &Frame) {
@@ -37,7 +42,7 @@ pub fn search(walk: &mut Walk, region: &Region, frame: &Frame) {
 #[derive(Default)]
 pub struct Node {
     /// The rows of class 1 that are left.
-    live: Vec<u64>,
+    pub live: Vec<u64>,
     /// Their weight.
     pub weight: u64,
     /// Literals that leave less than this were dropped as too costly.
@@ -55,16 +60,9 @@ pub struct Node {
     pub clauses: Clauses,
     spare: Clauses,
     /// The live rows alone, once that is worth the copy.
-    packed: Positives,
+    packed: Matrix,
     /// The slots to branch on next, last first.
     pub queue: Vec<usize>,
-}
-
-impl Node {
-    /// Whether `slot` excludes most rows. It is then in most clauses, and is soon refuted.
-    fn heavy(&self, slot: usize) -> bool {
-        2 * self.losses[slot] > self.weight
-    }
 }
 
 /// What to do at a node that stays open.
@@ -94,7 +92,7 @@ struct Search<'a, 'w, L> {
 }
 
 impl<L: Lanes> Search<'_, '_, L> {
-    fn visit(&mut self, node: &mut Node, positives: &Positives, clauses: &Clauses) {
+    fn visit(&mut self, node: &mut Node, positives: &Matrix, clauses: &Clauses) {
         self.lanes.enable(
             #[inline(always)]
             || self.expand(node, positives, clauses),
@@ -103,7 +101,7 @@ impl<L: Lanes> Search<'_, '_, L> {
 
     /// Branches that take a literal are calls; those that ban one go round the loop.
     #[inline(always)]
-    fn expand(&mut self, node: &mut Node, inherited: &Positives, clauses: &Clauses) {
+    fn expand(&mut self, node: &mut Node, inherited: &Matrix, clauses: &Clauses) {
         let (began, mut packed) = (self.walk.work, false);
         if let Some(step) = self.tighten(node, inherited, Some(clauses)) {
             return self.walk.log(step);
@@ -138,10 +136,11 @@ impl<L: Lanes> Search<'_, '_, L> {
                         return self.walk.log(step);
                     }
                 }
-                Move::Branch if self.suits_colouring(node, spent) => {
-                    node.queue = bits::members(&node.open).filter(|&slot| node.heavy(slot)).collect();
+                Move::Branch if handover::suits(self.lanes, self.walk.problem, self.frame, node, spent) => {
+                    node.queue = handover::heavy(node).collect();
                     if node.queue.is_empty() {
-                        let layout = self.layout(node, if packed { &node.packed } else { inherited });
+                        let layout =
+                            handover::layout(self.frame, node, if packed { &node.packed } else { inherited });
                         return colour::search(self.lanes, self.walk, &layout, node.need);
                     }
                     self.branch(node, (!packed).then_some(inherited));
@@ -163,46 +162,12 @@ impl<L: Lanes> Search<'_, '_, L> {
         }
     }
 
-    /// Whether the clauses are short, once heavy literals are gone, and the set-up has been paid for.
-    #[inline(always)]
-    fn suits_colouring(&self, node: &Node, spent: u64) -> bool {
-        let (problem, count) = (self.walk.problem, node.clauses.count() as u64);
-        let due = problem.tuning.colours.unwrap_or(spent > 20_000_u64 + 100_u64 * count);
-        if !due || !problem.goal.exact() || !self.frame.plain || bits::count(&node.live) > colour::MOST_ROWS {
-            return false;
-        }
-        let mut light = node.open.clone();
-        bits::members(&node.open)
-            .filter(|&slot| node.heavy(slot))
-            .for_each(|slot| bits::remove(&mut light, slot));
-        problem.tuning.colours.is_some() || 10 * node.clauses.total_size(self.lanes, &light) <= 42_u64 * count
-    }
-
-    fn layout(&self, node: &Node, positives: &Positives) -> Layout {
-        let live: Vec<usize> = bits::members(&node.live).collect();
-        let open: Vec<usize> = bits::members(&node.open).collect();
-        let rows = colour::positions(&live, 64 * node.live.len());
-        let slots = colour::positions(&open, self.frame.slots.len());
-        let mut layout =
-            Layout { positives: live.iter().map(|&row| positives.rows[row]).collect(), ..Layout::default() };
-        for &slot in &open {
-            layout.literals.push(self.frame.slots[slot].literal);
-            layout.excluded.push(positives.excluded_by(slot, &node.live).filter_map(|row| rows[row]));
-        }
-        let mut literals = Vec::new();
-        for clause in 0..node.clauses.count() {
-            node.clauses.for_slots(clause, &node.open, |slot| literals.extend(slots[slot]));
-            layout.negatives.push(node.clauses.row(clause));
-            layout.clauses.push(literals.drain(..));
-        }
-        layout
-    }
-
+    /// Whether a copy of the live rows would save a third of the words, for long enough.
     #[inline(always)]
     fn worth_packing(&self, node: &Node, rows: usize, spent: u64) -> bool {
         let saved = node.live.len() - bits::words_for(rows);
         let expected = spent + 100 * node.queue.len() as u64;
-        3 * saved >= node.live.len() && expected >= 60_u64 * (node.live.len() * node.open.len()) as u64
+        3 * saved >= node.live.len() && expected >= 100 * (node.live.len() * node.open.len()) as u64
     }
 
     /// Whether a frame made for this node would be finer or narrower, and has been paid for.
@@ -210,19 +175,19 @@ impl<L: Lanes> Search<'_, '_, L> {
     fn outgrown(&self, node: &Node, spent: u64) -> bool {
         (self.frame.relaxed || node.open.len() > 2)
             && spent
-                > 4_u64
+                > PATIENCE
                     * survey::cost(
                         self.walk.problem,
                         self.region.rows(),
                         bits::count(&node.live) + node.clauses.count(),
                     )
-            && 2 * (bits::count(&node.open) + bits::count(&node.banned)) <= self.frame.slots.len()
+            && 2 * (bits::count(&node.open) + bits::count(&node.banned)) <= self.frame.slots.count()
             && self.walk.path.len() > self.known
     }
 
     /// Searches with each slot of the queue taken, and bans it afterwards.
     #[inline(always)]
-    fn branch(&mut self, node: &mut Node, inherited: Option<&Positives>) {
+    fn branch(&mut self, node: &mut Node, inherited: Option<&Matrix>) {
         let positives = inherited.unwrap_or(&node.packed);
         let bytes = node.clauses.bytes() + node.spare.bytes() + node.packed.bytes() + 8 * node.losses.len();
         let (mut child, began) = (self.pool.pop().unwrap_or_default(), self.walk.work);
@@ -241,7 +206,7 @@ impl<L: Lanes> Search<'_, '_, L> {
             bits::insert(&mut node.banned, slot);
             (slot..self.frame.slots[slot].chain.end)
                 .for_each(|stronger| bits::remove(&mut node.open, stronger));
-            if self.walk.halted() || self.walk.work - began > 20_000_u64 {
+            if self.walk.halted() || self.walk.work - began > RECHOOSE {
                 break;
             }
         }
@@ -249,7 +214,7 @@ impl<L: Lanes> Search<'_, '_, L> {
     }
 
     #[inline(always)]
-    fn take(&mut self, node: &mut Node, positives: &Positives, slot: usize) {
+    fn take(&mut self, node: &mut Node, positives: &Matrix, slot: usize) {
         self.walk.path.push(Decision::Take(self.frame.slots[slot].literal));
         positives.apply(slot, &mut node.live);
         (self.frame.slots[slot].chain.start..=slot)
@@ -259,12 +224,7 @@ impl<L: Lanes> Search<'_, '_, L> {
     /// Brings `node` up to date after literals were taken, from its own or its parent's clauses.
     /// Returns the step that closes it, if there is one.
     #[inline(always)]
-    fn tighten(
-        &mut self,
-        node: &mut Node,
-        positives: &Positives,
-        inherited: Option<&Clauses>,
-    ) -> Option<Step> {
+    fn tighten(&mut self, node: &mut Node, positives: &Matrix, inherited: Option<&Clauses>) -> Option<Step> {
         let (lanes, problem, words) = (self.lanes, self.walk.problem, node.open.len());
         node.weight = positives.weigh(&node.live, &mut self.terms);
         // Taking literals never adds weight.
@@ -297,7 +257,7 @@ impl<L: Lanes> Search<'_, '_, L> {
             if let Some(clause) = clauses.find_without(lanes, &node.open) {
                 return Some(Step::Stuck(clauses.row(clause)));
             }
-        } else if clauses.weight_without(lanes, &node.open) > problem.goal.budget(node.weight) {
+        } else if clauses.weight_without(lanes, &node.open) > self.walk.budget(node.weight) {
             return Some(Step::Errors);
         }
         for word in 0..words {

@@ -3,6 +3,7 @@
 use super::{
     bits,
     branch::{Move, Node},
+    clauses::Clauses,
     frame::Frame,
     lanes::{LANES, Lanes},
     proof::Step,
@@ -56,11 +57,16 @@ impl Chooser {
             forced.iter().for_each(|&(slot, _)| scores[slot] = 0);
             return Move::Force;
         }
-        let (slack, mut best) = (node.weight - walk.need, (f32::MAX, 0));
-        for_short(lanes, &self.sizes, least + least * 2_u64 / 8, |clause| {
+        // Of the shortest clauses, the one whose branches have the least room.
+        let (slack, mut best, mut tried) = (node.weight - walk.need, (f64::INFINITY, 0), 0);
+        for_short(lanes, &self.sizes, least, |clause| {
+            if tried == 1000_u64 {
+                return;
+            }
+            tried += 1;
             let mut cost = 0.0;
             clauses.for_slots(clause, open, |slot| {
-                let room = (slack.saturating_sub(losses[slot]) + 1) as f32;
+                let room = (slack.saturating_sub(losses[slot]) + 1) as f64;
                 cost += room * room;
             });
             if cost < best.0 {
@@ -68,18 +74,15 @@ impl Chooser {
             }
         });
         clauses.for_slots(best.1, open, |slot| queue.push(slot));
-        if 1_u64 == 0 {
-            queue.sort_unstable_by_key(|&slot| (!losses[slot], slot));
-        } else {
-            queue.sort_unstable_by_key(|&slot| (losses[slot], slot));
-        }
+        // The costliest comes first: its small branch is the one that has no bans to help it.
+        queue.sort_unstable_by_key(|&slot| (losses[slot], slot));
         Move::Branch
     }
 
     #[inline(always)]
     fn with_errors<L: Lanes>(&mut self, lanes: L, walk: &mut Walk, frame: &Frame, node: &mut Node) -> Move {
         let Node { clauses, open, free, queue, losses, .. } = node;
-        let budget = walk.problem.goal.budget(node.weight);
+        let budget = walk.budget(node.weight);
         let Some(spare) = budget.checked_sub(clauses.weight_without(lanes, open)) else {
             return Move::Close(Step::Errors);
         };
@@ -105,21 +108,20 @@ impl Chooser {
                 return Move::Force;
             }
         }
-        let window = 2_u64;
         let mut visits = 0;
-        for_short(lanes, sizes, least + window, |clause| {
-            let score = 1 << (1_u64 * (least + window - sizes[clause]));
+        for_short(lanes, sizes, least + 1, |clause| {
+            let score = if sizes[clause] == least { 8 } else { 1 };
             visits += sizes[clause];
             clauses.for_slots(clause, open, |slot| scores[slot] += score);
         });
-        walk.work += visits;
-        let mut best = (0.0, 0);
-        let only_free = any_free && ignored.is_empty();
+        walk.work += 2 * visits;
+        // The best literal is in many short clauses and excludes much, so both of its branches are small.
+        let (mut best, only_free) = ((0.0, 0), any_free && ignored.is_empty());
         for slot in bits::members(open) {
-            let score = std::mem::take(&mut scores[slot]) as f32;
-            let score = score * if only_free && losses[slot] == 0 { 1e20 } else { (losses[slot] + 1) as f32 };
-            if score > best.0 {
-                best = (score, slot);
+            let loss = if only_free && losses[slot] == 0 { u64::MAX } else { losses[slot] + 1 } as f64;
+            let merit = std::mem::take(&mut scores[slot]) as f64 * loss * loss.sqrt();
+            if merit > best.0 {
+                best = (merit, slot);
             }
         }
         queue.push(best.1);
@@ -131,7 +133,7 @@ impl Chooser {
     fn measure<L: Lanes>(
         &mut self,
         lanes: L,
-        clauses: &super::clauses::Clauses,
+        clauses: &Clauses,
         open: &[u64],
         ignored: &[u64],
     ) -> Option<u64> {

@@ -35,8 +35,10 @@ impl Clauses {
         }
     }
 
-    pub fn insert(&mut self, clause: usize, slot: usize) {
-        self.planes[slot / 64 * self.stride + clause] |= 1 << (slot % 64);
+    #[inline]
+    pub fn insert(&mut self, clause: usize, slot: Option<usize>) {
+        let (at, bit) = (slot.unwrap_or(0), u64::from(slot.is_some()));
+        self.planes[at / 64 * self.stride + clause] |= bit << (at % 64);
     }
 
     #[inline(always)]

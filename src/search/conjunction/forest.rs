@@ -1,7 +1,8 @@
 //! The branch trees of a run, their open branches, and the threads' work on them.
 //!
 //! Each tree looks only for values above its *floor*. A finished tree shows that the optimum is at
-//! most its floor or the best value known, whichever is higher.
+//! most its floor or the best value known, whichever is higher. It may assume a *cap* on the value that
+//! earlier trees have shown.
 
 use std::{
     collections::VecDeque,
@@ -12,6 +13,7 @@ use std::{
 };
 
 use super::{
+    goal::Band,
     problem::Problem,
     proof::Proof,
     region::Region,
@@ -31,7 +33,7 @@ struct Branch {
 }
 
 struct Tree {
-    floor: u64,
+    band: Band,
     /// Branches that wait for a thread, in depth-first order from the back.
     waiting: VecDeque<usize>,
     running: Vec<usize>,
@@ -58,7 +60,12 @@ pub struct Forest<'a, 'p> {
 
 impl<'a, 'p> Forest<'a, 'p> {
     pub fn new(problem: &'a Problem<'a>, whole: &'a Region, proof: Option<Proof<'p>>) -> Self {
-        let state = Mutex::new(State { branches: Vec::new(), trees: Vec::new(), proof, bound: u64::MAX });
+        let state = Mutex::new(State {
+            branches: Vec::new(),
+            trees: Vec::new(),
+            proof,
+            bound: problem.goal.ceiling(whole.coverage(problem)),
+        });
         Self { problem, whole, state, changed: Condvar::new(), hungry: false.into(), ended: false.into() }
     }
 
@@ -66,12 +73,12 @@ impl<'a, 'p> Forest<'a, 'p> {
         self.state.lock().expect("no thread panics")
     }
 
-    pub fn plant(&self, floor: u64) -> TreeId {
+    pub fn plant(&self, band: Band) -> TreeId {
         let state = &mut *self.lock();
         let ceiling = self.problem.goal.ceiling(self.whole.coverage(self.problem));
-        state.trees.push(Tree { floor, waiting: [state.branches.len()].into(), running: Vec::new() });
+        state.trees.push(Tree { band, waiting: [state.branches.len()].into(), running: Vec::new() });
         state.branches.push(Branch { parent: None, decisions: Vec::new(), ceiling });
-        state.proof.iter_mut().for_each(|proof| proof.tree(floor));
+        state.proof.iter_mut().for_each(|proof| proof.tree(band));
         self.update(state);
         TreeId(state.trees.len() - 1)
     }
@@ -86,6 +93,11 @@ impl<'a, 'p> Forest<'a, 'p> {
         tree.waiting.is_empty() && tree.running.is_empty()
     }
 
+    /// Whether there is no reason to search on.
+    pub fn ended(&self) -> bool {
+        self.ended.load(Relaxed) || self.problem.over()
+    }
+
     /// Whether a thread waits for a branch.
     pub fn hungry(&self) -> bool {
         self.hungry.load(Relaxed)
@@ -95,7 +107,7 @@ impl<'a, 'p> Forest<'a, 'p> {
         let open = |tree: &Tree| {
             let ceilings =
                 tree.waiting.iter().chain(&tree.running).map(|&branch| state.branches[branch].ceiling);
-            ceilings.fold(tree.floor, u64::max)
+            ceilings.fold(tree.band.floor, u64::max)
         };
         let best = self.problem.best();
         let bound = state.trees.iter().map(open).fold(state.bound, u64::min).max(best);
@@ -117,7 +129,7 @@ impl<'a, 'p> Forest<'a, 'p> {
         let mut state = self.lock();
         let branch = loop {
             let Tree { waiting, running, .. } = &mut state.trees[tree.0];
-            if self.ended.load(Relaxed) || self.problem.over() || waiting.is_empty() && running.is_empty() {
+            if self.ended() || waiting.is_empty() && running.is_empty() {
                 return false;
             }
             if let Some(branch) = if helper { waiting.pop_front() } else { waiting.pop_back() } {
@@ -130,12 +142,12 @@ impl<'a, 'p> Forest<'a, 'p> {
         let ancestors: Vec<usize> =
             std::iter::successors(Some(branch), |&at| state.branches[at].parent).collect();
         let path = ancestors.iter().rev().flat_map(|&at| &state.branches[at].decisions).copied().collect();
-        let (floor, logged) = (state.trees[tree.0].floor, state.proof.is_some());
+        let (band, logged) = (state.trees[tree.0].band, state.proof.is_some());
         drop(state);
 
         let _release = ReleaseOnPanic(self);
         let mut pause = |work| self.ended.load(Relaxed) || pause(work);
-        let mut walk = Walk::new(self.problem, path, floor, logged, &mut pause);
+        let mut walk = Walk::new(self.problem, path, band, logged, &mut pause);
         survey::explore(&mut walk, self.whole, 0);
         let (steps, deferred) = (walk.steps.take(), std::mem::take(&mut walk.deferred));
 

@@ -5,32 +5,24 @@
 //! exclude. Both only make the problem easier, so what is refuted in the frame is refuted in the
 //! table. Where the frame seems solved, the table is consulted and a finer frame is made.
 
-use std::ops::Range;
-
 use itertools::Itertools;
 
 use super::{
     bits,
     clauses::Clauses,
-    literals::{LiteralId, Side},
-    positives::Positives,
+    literals::Side,
+    matrix::Matrix,
     problem::Problem,
     region::Region,
+    slots::{Slots, spaced},
     survey::Choices,
 };
 
-/// A literal in a frame.
-pub struct Slot {
-    pub literal: LiteralId,
-    /// The slots nested with this one, weakest first.
-    pub chain: Range<usize>,
-}
-
 pub struct Frame {
-    pub slots: Vec<Slot>,
+    pub slots: Slots,
     pub open: Vec<u64>,
     pub banned: Vec<u64>,
-    pub positives: Positives,
+    pub positives: Matrix,
     pub clauses: Clauses,
     /// The weight of the rows of class 0 that were left out.
     pub omitted: u64,
@@ -43,119 +35,68 @@ pub struct Frame {
 impl Frame {
     /// `None` if the run is stopped.
     pub fn new(problem: &Problem, region: &Region, mut choices: Vec<Choices>) -> Option<Self> {
-        let sides = &problem.literals.sides;
         let negatives = affordable(problem, region, &mut choices)?;
         let omitted = problem.weight_of(&region.negatives) - problem.weight_of(&negatives);
-        let (mut slots, mut spans, mut open, mut relaxed) = (Vec::new(), Vec::new(), Vec::new(), omitted > 0);
-        for (side, choices) in sides.iter().zip(&choices) {
-            let (kept, thinned) = thin(problem, side, choices);
-            let span = slots.len()..slots.len() + kept.len() + choices.watched.len();
-            for &literal in kept.iter().merge(&choices.watched) {
-                let chain = if side.nested() { span.clone() } else { slots.len()..slots.len() + 1 };
-                open.push(choices.watched.binary_search(&literal).is_err());
-                slots.push(Slot { literal, chain });
+        let (mut slots, mut is_open, mut relaxed, mut plain) =
+            (Slots::default(), Vec::new(), omitted > 0, omitted == 0);
+        for (side, Choices { open, watched }) in problem.literals.sides.iter().zip(&choices) {
+            let mut open = open.clone();
+            plain &= !side.nested() || open.len() < 2;
+            if side.nested() && !problem.goal.counts_errors() {
+                // Whoever takes the first of these gets the others for free.
+                open.dedup_by_key(|effect| effect.loss);
             }
-            relaxed |= thinned;
-            spans.push(span);
+            relaxed |= open.len() > problem.most_slots(side, region.rows());
+            let kept = spaced(&open, problem.most_slots(side, region.rows())).map(|effect| effect.literal);
+            let literals = kept.merge(watched.iter().copied()).collect_vec();
+            is_open.extend(literals.iter().map(|literal| watched.binary_search(literal).is_err()));
+            slots.push(side, &literals);
         }
-        let words = bits::words_for(slots.len()).max(1);
-        let weights = region.positives.iter().map(|&row| problem.weight(row)).collect_vec();
-        let mut frame = Self {
-            slots,
-            open: vec![0; words],
-            banned: vec![0; words],
-            positives: Positives::new(64 * words, region.positives.clone(), &weights),
-            clauses: Clauses::new(words, negatives.iter().map(|&row| (row, problem.weight(row)))),
-            omitted,
-            relaxed,
-            plain: omitted == 0
-                && sides.iter().zip(&choices).all(|(side, c)| !side.nested() || c.open.len() < 2),
-        };
-        for (slot, open) in open.into_iter().enumerate() {
-            bits::insert(if open { &mut frame.open } else { &mut frame.banned }, slot);
+        let (mut open, mut banned) = (vec![0; slots.words()], vec![0; slots.words()]);
+        for (slot, is_open) in is_open.into_iter().enumerate() {
+            bits::insert(if is_open { &mut open } else { &mut banned }, slot);
         }
-        for ((side, choices), span) in
-            sides.iter().zip(&choices).zip(spans).filter(|(_, span)| !span.is_empty())
-        {
-            region.proceed(problem)?;
-            let ranks = frame.slots[span.clone()].iter().map(|slot| side.rank(slot.literal)).collect_vec();
-            frame.mark_positives(side, &region.positives, &ranks, span.start);
-            frame.mark_negatives(side, &negatives, &ranks, span.start, choices);
-        }
-        Some(frame)
-    }
-
-    fn mark_positives(&mut self, side: &Side, rows: &[u32], ranks: &[usize], first: usize) {
-        for (word, rows) in rows.chunks(64).enumerate() {
-            let excluded = &mut self.positives.word_mut(word)[first..][..ranks.len()];
-            if side.size() == 2 {
-                let ones = rows.iter().rev().fold(0, |ones, &row| ones << 1 | side.own(row) as u64);
-                excluded.iter_mut().zip(ranks).for_each(|(rows, &rank)| *rows = [!ones, ones][rank]);
-                continue;
-            }
-            for (bit, own) in rows.iter().map(|&row| side.own(row)).enumerate() {
-                let at = ranks.partition_point(|&rank| rank < own);
-                if ranks.get(at).is_some_and(|&rank| side.nested() || rank == own) {
-                    excluded[at] |= 1 << bit;
-                }
-            }
-            if side.nested() {
-                (1..ranks.len()).for_each(|at| excluded[at] |= excluded[at - 1]);
-            }
-        }
-    }
-
-    fn mark_negatives(
-        &mut self,
-        side: &Side,
-        rows: &[u32],
-        ranks: &[usize],
-        first: usize,
-        choices: &Choices,
-    ) {
-        let last_open = choices.open.last().map(|effect| side.rank(effect.literal));
-        if let [0, 1] = ranks
-            && !side.nested()
-            && side.size() == 2
-        {
-            return rows
-                .iter()
-                .enumerate()
-                .for_each(|(at, &row)| self.clauses.insert(at, first + side.own(row)));
-        }
-        for (clause, own) in rows.iter().map(|&row| side.own(row)).enumerate() {
-            if let Some(at) = ranks.partition_point(|&rank| rank <= own).checked_sub(1)
-                && (ranks[at] == own || side.nested() && Some(own) <= last_open)
-            {
-                self.clauses.insert(clause, first + at);
-            }
-        }
+        let positives = slots.matrix(problem, &region.positives)?;
+        let clauses = clauses(problem, &slots, &choices, &negatives)?;
+        Some(Self { slots, open, banned, positives, clauses, omitted, relaxed, plain })
     }
 
     pub fn bytes(&self) -> usize {
-        self.positives.bytes() + self.clauses.bytes() + size_of_val(self.slots.as_slice())
+        self.positives.bytes() + self.clauses.bytes() + 32 * self.slots.count()
     }
 }
 
-/// The open literals that get slots, and whether any that matter were left out.
-fn thin(problem: &Problem, side: &Side, choices: &Choices) -> (Vec<LiteralId>, bool) {
-    let mut open = choices.open.clone();
-    if side.nested() && !problem.goal.counts_errors() {
-        // Whoever takes the first of these gets the others for free.
-        open.dedup_by_key(|effect| effect.loss);
+/// Gives each row, on each side, the slot of its own literal or the last one before it that stands in for it.
+fn clauses(problem: &Problem, slots: &Slots, choices: &[Choices], rows: &[u32]) -> Option<Clauses> {
+    let mut clauses = Clauses::new(slots.words(), rows.iter().map(|&row| (row, problem.weight(row))));
+    for (side, choices, (first, ranks)) in itertools::izip!(&problem.literals.sides, choices, &slots.by_side)
+    {
+        problem.proceed(rows.len())?;
+        let last_open = choices.open.last().map(|effect| side.rank(effect.literal));
+        let slot = |own: usize| {
+            let at = ranks.partition_point(|&rank| rank <= own).checked_sub(1)?;
+            (ranks[at] == own || side.nested() && Some(own) <= last_open).then_some(first + at)
+        };
+        let owns = rows.iter().map(|&row| side.own(row)).enumerate();
+        if side.size() == 2 {
+            let slots = [slot(0), slot(1)];
+            owns.for_each(|(clause, own)| clauses.insert(clause, slots[own]));
+        } else if !ranks.is_empty() {
+            owns.for_each(|(clause, own)| clauses.insert(clause, slot(own)));
+        }
     }
-    let kept = if side.nested() { open.len().min(problem.tuning.thresholds) } else { open.len() };
-    ((0..kept).map(|at| open[at * open.len() / kept].literal).collect(), kept < open.len())
+    Some(clauses)
 }
 
 /// The rows of class 0 that fit a frame, with `choices` cut down to what these rows need.
 fn affordable(problem: &Problem, region: &Region, choices: &mut [Choices]) -> Option<Vec<u32>> {
     let sides = &problem.literals.sides;
-    let most_bits = 8 * problem.tuning.frame_bytes.min(problem.memory_share() / 4);
     let fits = |choices: &[Choices], negatives: usize| {
-        let most = |side: &Side| if side.nested() { problem.tuning.thresholds } else { usize::MAX };
-        let slots = sides.iter().zip(choices).map(|(side, c)| c.open.len().min(most(side)) + c.watched.len());
-        slots.sum::<usize>().saturating_mul(region.positives.len() + negatives) <= most_bits
+        let slots = sides
+            .iter()
+            .zip(choices)
+            .map(|(side, c)| c.open.len().min(problem.most_slots(side, region.rows())) + c.watched.len());
+        slots.sum::<usize>().saturating_mul(region.positives.len() + negatives) / 8 <= problem.frame_bytes()
     };
     if fits(choices, region.negatives.len()) {
         return Some(region.negatives.clone());
@@ -165,7 +106,7 @@ fn affordable(problem: &Problem, region: &Region, choices: &mut [Choices]) -> Op
     };
     let mut rows = region.negatives.iter().map(|&row| (0, row)).collect_vec();
     for (side, choices) in sides.iter().zip(&*choices) {
-        region.proceed(problem)?;
+        problem.proceed(region.rows())?;
         rows.iter_mut()
             .for_each(|(options, row)| *options += usize::from(place(side, choices, *row).is_some()));
     }
@@ -175,7 +116,7 @@ fn affordable(problem: &Problem, region: &Region, choices: &mut [Choices]) -> Op
     while rows.len() > fewest && !fits(choices, rows.len()) {
         rows.truncate(fewest.max(rows.len() / 4));
         for (side, choices) in sides.iter().zip(&mut *choices) {
-            region.proceed(problem)?;
+            problem.proceed(region.rows())?;
             let places =
                 rows.iter().filter_map(|&(_, row)| place(side, choices, row)).sorted_unstable().dedup();
             choices.open = places.map(|at| choices.open[at]).collect();

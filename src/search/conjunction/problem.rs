@@ -7,7 +7,7 @@ use std::sync::{
 
 use super::{
     goal::Goal,
-    literals::{LiteralId, Literals},
+    literals::{LiteralId, Literals, Side},
 };
 use crate::model::{Control, Coverage, Table, Tolerance};
 
@@ -47,8 +47,8 @@ impl Default for Tuning {
             colours: None,
             side_jobs: true,
             avx512: true,
-            thresholds: 32,
-            frame_bytes: 16 << 20,
+            thresholds: 64_u64 as usize,
+            frame_bytes: 64 << 20,
             tick: 100_000,
             part_bytes: 1 << 20,
             depth: 128,
@@ -114,9 +114,30 @@ impl<'a> Problem<'a> {
         }
     }
 
+    /// Values up to this do not reach the target, and need not be found.
+    pub fn floor(&self) -> u64 {
+        self.target.map_or(0, |target| target.saturating_sub(1)).min(self.table.total_weight())
+    }
+
     /// Whether the run is stopped or has reached its target.
     pub fn over(&self) -> bool {
         self.target.is_some_and(|target| self.best() >= target.max(1)) || self.control.stopped()
+    }
+
+    /// Before a pass over one side of `rows` rows: `None` if the run is stopped. Short jobs do not look.
+    pub fn proceed(&self, rows: usize) -> Option<()> {
+        (rows * self.literals.sides.len() < 1 << 18 || !self.control.stopped()).then_some(())
+    }
+
+    /// The most literals of `side` in a matrix of `rows` rows.
+    pub fn most_slots(&self, side: &Side, rows: usize) -> usize {
+        let affordable = 8 * self.frame_bytes() / (rows * self.literals.sides.len()).max(1);
+        if side.nested() { (affordable / 2).max(4).min(self.tuning.thresholds) } else { usize::MAX }
+    }
+
+    /// The most bytes in the matrices of one node.
+    pub fn frame_bytes(&self) -> usize {
+        self.tuning.frame_bytes.min(self.memory_share() / 4)
     }
 
     /// Bytes that one walk may hold. A thread has two while it does a side job.

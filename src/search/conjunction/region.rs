@@ -17,12 +17,11 @@ pub struct Region {
     pub negatives: Vec<u32>,
 }
 
-/// A literal, with the weight of each class that it excludes.
+/// A literal, with the weight of class 1 that it excludes.
 #[derive(Clone, Copy)]
 pub struct Effect {
     pub literal: LiteralId,
     pub loss: u64,
-    pub gain: u64,
     /// Whether it is the own literal of a row of class 0.
     pub useful: bool,
 }
@@ -68,7 +67,7 @@ impl Region {
     pub fn within(&self, problem: &Problem, literals: impl Iterator<Item = LiteralId>) -> Option<Self> {
         let mut region = self.clone();
         for (side, group) in problem.literals.grouped(literals) {
-            region.proceed(problem)?;
+            problem.proceed(region.rows())?;
             for rows in [&mut region.positives, &mut region.negatives] {
                 let first = side.rank(group[0]);
                 match group.len() {
@@ -79,11 +78,6 @@ impl Region {
             }
         }
         Some(region)
-    }
-
-    /// `None` if the run is stopped. Small regions do not look.
-    pub fn proceed(&self, problem: &Problem) -> Option<()> {
-        (self.rows() * problem.literals.sides.len() < 1 << 18 || !problem.control.stopped()).then_some(())
     }
 
     /// Offers the conjunction of `literals`, which covers exactly this region.
@@ -98,7 +92,7 @@ impl Region {
     pub fn close(&mut self, problem: &Problem) -> Option<Vec<LiteralId>> {
         let (mut applied, mut held) = (Vec::new(), FixedBitSet::new());
         for side in problem.literals.sides.iter().filter(|_| !self.positives.is_empty()) {
-            self.proceed(problem)?;
+            problem.proceed(self.rows())?;
             let ranks = self.positives.iter().map(|&row| side.own(row));
             let others = self.negatives.iter().map(|&row| side.own(row));
             if side.nested() {
@@ -141,12 +135,11 @@ impl Region {
         if !sparse {
             present.extend((0..side.size()).filter(|&rank| weights[rank] != [0; 2]));
         }
-        let (mut loss, mut gain) = (0, 0);
+        let mut loss = 0;
         let effect = |rank: usize| {
             let [negative, positive] = std::mem::take(&mut weights[rank]);
-            (loss, gain) =
-                if side.nested() { (loss + positive, gain + negative) } else { (positive, negative) };
-            Effect { literal: side.literal(rank), loss, gain, useful: negative > 0 }
+            loss = positive + if side.nested() { loss } else { 0 };
+            Effect { literal: side.literal(rank), loss, useful: negative > 0 }
         };
         let effects = present.ones().map(effect).collect();
         present.remove_range(..side.size());

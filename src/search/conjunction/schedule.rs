@@ -1,85 +1,144 @@
-//! Divides the effort between the main tree, better answers and better bounds.
+//! Divides the effort between the main trees, better answers and better bounds.
 
 use std::thread;
 
 use super::{
     forest::{Forest, TreeId},
-    improve::{Neighbourhoods, peel},
+    goal::Band,
+    neighbourhoods::Neighbourhoods,
     problem::Problem,
     region::Region,
+    survey,
+    swaps::Swaps,
 };
+
+/// A tree that takes less than this many ticks starts no threads.
+const TICKS_ALONE: u64 = 10;
+/// The most tabu steps before the first tree.
+const FIRST_STEPS: u64 = 300;
 
 /// Searches until the answer is settled or the run is over.
 pub fn run(problem: &Problem, whole: &Region, forest: &Forest) {
-    let floor = problem.target.map_or(0, |target| target.saturating_sub(1));
-    let ceiling = problem.goal.ceiling(whole.coverage(problem));
-    let main = forest.plant(floor.min(ceiling));
-    let mut side_jobs =
-        SideJobs { problem, whole, forest, floor, near: Neighbourhoods::new(), rung: None, spent: [0; 2] };
-    if problem.tuning.side_jobs && 1_u64 == 1 {
-        peel(problem, whole, 10_u64 as f64 / 100.0, &mut 0);
+    let mut side_jobs = SideJobs::new(problem, whole, forest);
+    let mut cap = problem.table.total_weight();
+    loop {
+        let (low, high) = (problem.best().max(problem.floor()), forest.bound());
+        // A cap on the value is also a cap on the errors, so a share is searched in bands from the top.
+        let banded = problem.goal.counts_errors() && high > low + 2 * low / 5;
+        let floor = if banded { (3 * high / 5).max(low + low / 5) } else { low.min(high) };
+        let tree = forest.plant(Band { floor, cap });
+        complete(problem, forest, tree, &mut side_jobs);
+        if !banded || forest.ended() {
+            return;
+        }
+        cap = floor;
     }
+}
+
+/// Works on `tree` with all threads. The calling thread also does the side jobs.
+fn complete(problem: &Problem, forest: &Forest, tree: TreeId, side_jobs: &mut SideJobs) {
     thread::scope(|scope| {
         let (mut done, mut helpers) = (0, problem.control.threads() - 1);
         let mut pause = |work| {
             done += work;
             while helpers > 0 && done >= TICKS_ALONE * problem.tuning.tick {
-                let help = || while forest.advance(main, true, &mut |_| forest.hungry()) {};
+                let help = || while forest.advance(tree, true, &mut |_| forest.hungry()) {};
                 // With fewer threads than asked for, the search is only slower.
                 let started = thread::Builder::new().spawn_scoped(scope, help).is_ok();
                 helpers = if started { helpers - 1 } else { 0 };
             }
-            if problem.tuning.side_jobs && 1_u64 == 1 && !forest.hungry() {
-                side_jobs.catch_up(done);
+            side_jobs.done += work;
+            if problem.tuning.side_jobs && !forest.hungry() {
+                side_jobs.swap_literals();
+                side_jobs.search_nearby();
+                side_jobs.lower_bound();
             }
             forest.hungry()
         };
-        while forest.advance(main, false, &mut pause) {}
+        while forest.advance(tree, false, &mut pause) {}
     });
 }
 
-/// A job shorter than this starts no threads.
-const TICKS_ALONE: u64 = 10;
-
+/// Each job gets a share of the work that the calling thread does on the main trees.
 struct SideJobs<'a, 'p> {
     problem: &'a Problem<'a>,
     whole: &'a Region,
     forest: &'a Forest<'a, 'p>,
-    floor: u64,
-    near: Neighbourhoods,
+    done: u64,
+    /// The work of looking at the whole table once.
+    unit: u64,
+    swaps: Option<Swaps>,
+    on_swaps: u64,
+    nearby: Option<Neighbourhoods>,
+    on_nearby: u64,
     /// A tree with a high floor: it finishes long before the main one, and lowers the bound.
     rung: Option<TreeId>,
-    /// The work spent on answers and on bounds.
-    spent: [u64; 2],
+    on_rungs: u64,
 }
 
-impl SideJobs<'_, '_> {
-    /// Gives each job its share of `done`, the work on the main tree.
-    fn catch_up(&mut self, done: u64) {
-        let Self { problem, whole, forest, .. } = *self;
-        let unit = super::survey::cost(problem, 0, whole.rows()).max(problem.tuning.tick);
-        let [for_answers, for_bounds] = &mut self.spent;
-        // A good answer matters most at the start, so its share falls as the run goes on.
-        let share = done / 32_u64 + (done / unit).isqrt() * unit * 4_u64 / 4;
-        if *for_answers + unit < share && problem.best() > 0 {
-            *for_answers += self.near.search(problem, whole, unit + share / 16);
+impl<'a, 'p> SideJobs<'a, 'p> {
+    fn new(problem: &'a Problem<'a>, whole: &'a Region, forest: &'a Forest<'a, 'p>) -> Self {
+        let unit = survey::cost(problem, 0, whole.rows());
+        let mut swaps = problem.tuning.side_jobs.then(|| Swaps::new(problem, whole)).flatten();
+        if let Some(swaps) = &mut swaps {
+            swaps.run(problem, FIRST_STEPS.min(unit / swaps.step_cost()));
         }
-        let share = done / 16_u64;
-        if share < *for_bounds + (*for_bounds / 4).max(8 * unit) {
-            return;
+        let has_thresholds =
+            problem.literals.sides.iter().any(|side| side.size() > problem.most_slots(side, whole.rows()));
+        let nearby = (swaps.is_none() || has_thresholds).then(Neighbourhoods::new);
+        Self {
+            problem,
+            whole,
+            forest,
+            done: 0,
+            unit,
+            swaps,
+            on_swaps: 0,
+            nearby,
+            on_nearby: 0,
+            rung: None,
+            on_rungs: 0,
         }
-        while *for_bounds < share {
+    }
+
+    /// A good answer matters most at the start, so this share falls as the run goes on.
+    fn share_for_answers(&self) -> u64 {
+        self.done / 64 + self.done.isqrt() * self.unit.max(self.problem.tuning.tick).isqrt() * 4_u64 / 4
+    }
+
+    fn swap_literals(&mut self) {
+        let due = self.share_for_answers().saturating_sub(self.on_swaps);
+        if let Some(swaps) = self.swaps.as_mut().filter(|swaps| due >= 50 * swaps.step_cost()) {
+            swaps.run(self.problem, due / swaps.step_cost());
+            self.on_swaps += due;
+        }
+    }
+
+    fn search_nearby(&mut self) {
+        let share = self.share_for_answers();
+        if let Some(nearby) = self.nearby.as_mut().filter(|_| self.on_nearby + self.unit < share) {
+            self.on_nearby += nearby.search(self.problem, self.whole, self.unit + share / 16);
+        }
+    }
+
+    fn lower_bound(&mut self) {
+        let Self { problem, forest, .. } = *self;
+        let share = self.done / 16;
+        // Resuming a tree costs some surveys, so it is done ever more rarely.
+        let due = self.on_rungs + (self.on_rungs / 4).max(4 * self.unit).max(10 * problem.tuning.tick);
+        while !problem.goal.counts_errors() && share >= due && self.on_rungs < share {
             if self.rung.is_none_or(|rung| forest.finished(rung)) {
-                let (low, high) = (problem.best().max(self.floor), forest.bound());
+                let (low, high) = (problem.best().max(problem.floor()), forest.bound());
                 let floor = high - high.saturating_sub(low).div_ceil(3);
-                self.rung = (floor > low).then(|| forest.plant(floor));
+                self.rung =
+                    (floor > low).then(|| forest.plant(Band { floor, cap: problem.table.total_weight() }));
             }
             let mut pause = |work| {
-                *for_bounds += work;
-                *for_bounds >= share || forest.hungry()
+                self.on_rungs += work;
+                self.on_rungs >= share || forest.hungry()
             };
             if !self.rung.is_some_and(|rung| forest.advance(rung, false, &mut pause)) {
-                *for_bounds = share;
+                self.on_rungs = share;
             }
         }
     }

@@ -71,7 +71,7 @@ fn choices(walk: &Walk, region: &Region) -> Option<Result<Vec<Choices>, LiteralI
     let slack = if problem.tuning.costly { positive - walk.need } else { positive };
     let (mut all, mut histogram) = (Vec::new(), Histogram::default());
     for side in &problem.literals.sides {
-        region.proceed(problem)?;
+        problem.proceed(region.rows())?;
         let mut open = region.effects(problem, side, &mut histogram);
         let bans = side.among(&bans);
         // On a nested side, the first ban implies those after it.

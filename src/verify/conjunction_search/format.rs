@@ -9,9 +9,16 @@ const HEADER: &[u8] = b"gapcert conjunction proof 1\n";
 const MOST_PENDING: usize = 256;
 const MOST_PART_BYTES: u64 = 1 << 28;
 
+/// A tree is to show that no value is above `floor` and at most `cap`.
+#[derive(Clone, Copy)]
+pub struct Band {
+    pub floor: u64,
+    pub cap: u64,
+}
+
 pub enum Record {
     End,
-    Tree { floor: u64 },
+    Tree(Band),
     Part { branch: usize, steps: Vec<u8> },
 }
 
@@ -83,21 +90,18 @@ pub fn header(proof: &mut impl Read) -> Result<()> {
 pub fn record(proof: &mut impl Read) -> Result<Record> {
     let mut next = || number(|| Ok(bytes(proof, 1)?[0]));
     match next()? {
-        0 if proof.read(&mut [0])? == 0 => Ok(Record::End),
-        0 => Err(Error::rejected("the proof goes on after its end")),
-        kind => {
-            let mut next = || number(|| Ok(bytes(proof, 1)?[0]));
-            match (kind, next()?) {
-                (1, floor) => Ok(Record::Tree { floor }),
-                (2, branch) => match next()? {
-                    length @ ..=MOST_PART_BYTES => {
-                        Ok(Record::Part { branch: index(branch), steps: bytes(proof, length)? })
-                    }
-                    _ => Err(Error::rejected("a part of the proof is too long")),
-                },
-                _ => Err(Error::rejected(format!("the proof has a record of unknown kind {kind}"))),
+        0 => match proof.read(&mut [0])? {
+            0 => Ok(Record::End),
+            _ => Err(Error::rejected("the proof goes on after its end")),
+        },
+        1 => Ok(Record::Tree(Band { floor: next()?, cap: next()? })),
+        2 => match (index(next()?), next()?) {
+            (branch, length @ ..=MOST_PART_BYTES) => {
+                Ok(Record::Part { branch, steps: bytes(proof, length)? })
             }
-        }
+            _ => Err(Error::rejected("a part of the proof is too long")),
+        },
+        kind => Err(Error::rejected(format!("the proof has a record of unknown kind {kind}"))),
     }
 }
 

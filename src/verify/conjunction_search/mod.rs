@@ -7,6 +7,8 @@ mod claim;
 mod conflicts;
 mod format;
 mod replay;
+#[cfg(test)]
+mod tests;
 mod view;
 
 use std::{
@@ -18,13 +20,17 @@ use std::{
 use self::{
     branches::Branches,
     claim::Claim,
-    format::{Decision, Record},
+    format::{Band, Decision, Record},
     replay::Replay,
 };
 use crate::model::{Control, Error, Result, Table, Tolerance};
 
-/// A part's steps, after the decisions that lead to it.
-type Part = (Vec<Decision>, Vec<u8>);
+struct Part {
+    band: Band,
+    /// The decisions that lead to it.
+    path: Vec<Decision>,
+    steps: Vec<u8>,
+}
 
 /// Steps that are checked before any thread is started.
 const BYTES_ALONE: usize = 4096;
@@ -37,25 +43,31 @@ pub fn check(
     proof: impl Read,
     control: &Control,
 ) -> Result<()> {
-    let claim = Claim::new(table, tolerance, bound, control);
+    let claim = Claim::new(table, tolerance, control);
     let mut replay = Replay::new(&claim);
-    let branches = check_parts(&claim, &mut replay, BufReader::new(proof))?;
-    'trees: for (open, _) in
-        branches.open().iter().zip(&branches.floors).filter(|&(_, &floor)| floor <= bound)
-    {
+    let branches = check_parts(&claim, bound, &mut replay, BufReader::new(proof))?;
+    // The lowest bound shown so far. A tree lowers it if nothing lies between it and the tree's cap.
+    let mut shown = table.total_weight();
+    'trees: for (open, &band) in branches.open().iter().zip(&branches.bands) {
         for &branch in open {
-            replay.go_to(&branches.path_of(branch))?;
+            replay.go_to(band, &branches.path_of(branch))?;
             if !replay.light() {
                 continue 'trees;
             }
         }
-        return Ok(());
+        if band.cap >= shown {
+            shown = shown.min(band.floor);
+        }
     }
-    Err(Error::rejected(format!("no tree of the proof is complete for the bound {bound}")))
+    if shown <= bound {
+        Ok(())
+    } else {
+        Err(Error::rejected(format!("the proof shows the bound {shown}, not {bound}")))
+    }
 }
 
-/// Reads all records, and checks every part of the trees whose floor is at most the bound.
-fn check_parts(claim: &Claim, replay: &mut Replay, mut proof: impl Read) -> Result<Branches> {
+/// Reads all records, raises the floors to `bound`, and checks every part.
+fn check_parts(claim: &Claim, bound: u64, replay: &mut Replay, mut proof: impl Read) -> Result<Branches> {
     format::header(&mut proof)?;
     let (mut branches, mut read) = (Branches::default(), 0);
     thread::scope(|scope| {
@@ -65,16 +77,13 @@ fn check_parts(claim: &Claim, replay: &mut Replay, mut proof: impl Read) -> Resu
             claim.control.proceed()?;
             let (branch, steps) = match format::record(&mut proof)? {
                 Record::End => break,
-                Record::Tree { floor } => {
-                    branches.plant(floor);
+                Record::Tree(Band { floor, cap }) => {
+                    branches.plant(Band { floor: floor.max(bound), cap });
                     continue;
                 }
                 Record::Part { branch, steps } => (branch, steps),
             };
-            let (floor, path) = branches.expand(branch, &steps)?;
-            if floor > claim.bound {
-                continue;
-            }
+            let (band, path) = branches.expand(branch, &steps)?;
             read += steps.len();
             if let Some(receiver) = receiver.take_if(|_| read > BYTES_ALONE && claim.control.threads() > 1) {
                 for receiver in vec![receiver; claim.control.threads()] {
@@ -83,8 +92,8 @@ fn check_parts(claim: &Claim, replay: &mut Replay, mut proof: impl Read) -> Resu
                 }
             }
             if workers.is_empty() {
-                check_part(replay, &(path, steps))?;
-            } else if sender.send((path, steps)).is_err() {
+                check_part(replay, &Part { band, path, steps })?;
+            } else if sender.send(Part { band, path, steps }).is_err() {
                 // All workers have failed, and one is about to say why.
                 break;
             }
@@ -106,6 +115,6 @@ fn work(claim: &Claim, parts: &Mutex<mpsc::Receiver<Part>>) -> Result<()> {
     "x86_64+popcnt"
 ))]
 fn check_part(replay: &mut Replay<'_>, part: &Part) -> Result<()> {
-    replay.go_to(&part.0)?;
-    format::walk(&part.1, replay)
+    replay.go_to(part.band, &part.path)?;
+    format::walk(&part.steps, replay)
 }

@@ -2,16 +2,16 @@
 
 mod conflicts;
 mod formula;
+pub mod handover;
 mod layout;
 mod set;
 
 use itertools::Itertools;
 
-pub use self::layout::{Layout, positions};
 use self::{
     conflicts::{Excluded, LONGEST, colour},
     formula::Formula,
-    layout::Lists,
+    layout::{Layout, Lists},
     set::Set,
 };
 use super::{
@@ -22,10 +22,10 @@ use super::{
 };
 
 /// The most rows of class 1 whose conflicts are tracked.
-pub const MOST_ROWS: usize = 4096;
+const MOST_ROWS: usize = 4096;
 
-/// Searches below the walk's node. `layout` has its rows in the table's order, no clause shorter than
-/// two, and no literal that leaves less than `need`.
+/// Searches below the walk's node. `layout` has its rows in the table's order, and all literals that
+/// are not banned and leave at least `need`, as the checker will find them.
 pub fn search<L: Lanes>(lanes: L, walk: &mut Walk, layout: &Layout, need: u64) {
     let weight = walk.problem.weight_of(&layout.positives);
     walk.log(Step::Conflicts(need));
@@ -209,8 +209,7 @@ impl<L: Lanes, const B: usize> Search<'_, '_, L, B> {
     fn worth_sorting(&self, rows: usize, excess: usize) -> bool {
         let sorted = self.layout.positives.len();
         let narrower = B > 1 && rows <= 256 * B;
-        narrower && 100 * excess > 10_u64 as usize * rows
-            || 100 * rows < 70_u64 as usize * sorted && 100 * excess > 30_u64 as usize * rows
+        narrower && 10 * excess > rows || 10 * rows < 7 * sorted && 10 * excess > 3 * rows
     }
 
     /// The literal that both excludes many rows and shortens many clauses, after taking the free ones.

@@ -1,4 +1,4 @@
-//! Rows of class 1 against literals, as a bit matrix in which many literals are weighed at once.
+//! Rows against literals, as a bit matrix in which many literals are weighed at once.
 
 use super::{
     bits::{self, Squeeze},
@@ -6,7 +6,7 @@ use super::{
 };
 
 #[derive(Default)]
-pub struct Positives {
+pub struct Matrix {
     /// The rows' numbers in the table.
     pub rows: Vec<u32>,
     /// Slots for literals, a multiple of 64.
@@ -27,7 +27,7 @@ pub struct Term {
     digit: u32,
 }
 
-impl Positives {
+impl Matrix {
     /// Rows of these weights, none of them excluded yet.
     pub fn new(slots: usize, rows: Vec<u32>, row_weights: &[u64]) -> Self {
         let words = bits::words_for(row_weights.len());
@@ -48,6 +48,11 @@ impl Positives {
     pub fn excluded_by(&self, slot: usize, live: &[u64]) -> impl Iterator<Item = usize> {
         let words = live.iter().enumerate();
         words.flat_map(move |(word, live)| bits::ones(word, live & self.excluded[word * self.slots + slot]))
+    }
+
+    /// The work of weighing all slots on all rows.
+    pub fn weighing_cost(&self) -> usize {
+        self.excluded.len() * self.digits / 16 + 10 * self.weights.len()
     }
 
     pub fn bytes(&self) -> usize {
