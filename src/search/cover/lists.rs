@@ -1,29 +1,25 @@
-//! A fixed graph without loops, as sorted lists of neighbours.
+//! Sorted lists of vertices, in one allocation. Mostly they are the neighbours in a graph without loops.
 
 use std::ops::Range;
 
 use crate::model::Graph;
 
-#[derive(Clone)]
 pub struct Lists {
     starts: Vec<usize>,
     targets: Vec<u32>,
 }
 
 impl Lists {
-    /// The graph on `0..size` with these edges, which are distinct and sorted, smaller end first.
-    pub fn from_sorted_edges(size: usize, edges: impl Iterator<Item = (u32, u32)> + Clone) -> Self {
+    /// `size` lists; `(from, to)` appends `to` to list `from`.
+    pub fn from_arcs(size: usize, arcs: impl Iterator<Item = (u32, u32)> + Clone) -> Self {
         let mut starts = vec![0; size + 2];
-        for (u, v) in edges.clone() {
-            starts[u as usize + 2] += 1;
-            starts[v as usize + 2] += 1;
-        }
+        arcs.clone().for_each(|(from, _)| starts[from as usize + 2] += 1);
         (2..starts.len()).for_each(|at| starts[at] += starts[at - 1]);
         let mut targets = vec![0; starts[size + 1]];
-        for (from, to) in edges.flat_map(|(u, v)| [(u, v), (v, u)]) {
+        arcs.for_each(|(from, to)| {
             targets[starts[from as usize + 1]] = to;
             starts[from as usize + 1] += 1;
-        }
+        });
         starts.pop();
         Self { starts, targets }
     }
@@ -81,10 +77,15 @@ impl Lists {
         Graph::new(self.size(), self.edges())
     }
 
+    /// The vertices that are not among `vertices`.
+    pub fn complement(&self, vertices: impl Iterator<Item = u32>) -> impl Iterator<Item = u32> {
+        let mut listed = vec![false; self.size()];
+        vertices.for_each(|v| listed[v as usize] = true);
+        self.vertices().filter(move |&v| !listed[v as usize])
+    }
+
     /// The vertices in increasing order of degree.
     pub fn by_degree(&self) -> Vec<u32> {
-        let mut order: Vec<u32> = self.vertices().collect();
-        order.sort_by_cached_key(|&v| self.degree(v) as u32);
-        order
+        Self::from_arcs(self.size(), self.vertices().map(|v| (self.degree(v) as u32, v))).targets
     }
 }

@@ -11,6 +11,8 @@ use crate::model::Rng;
 /// A vertex's key orders the candidates to add: this flag for members, then its edges' weight to members,
 /// and in the low bits the step at which it last moved.
 const MEMBER: u64 = 1 << 63;
+/// On the vertex dropped last, which may not come straight back.
+const TABU: u64 = 1 << 62;
 const AGE_BITS: u32 = 28;
 const AGE: u64 = (1 << AGE_BITS) - 1;
 /// Keys whose minimum is kept together.
@@ -51,8 +53,9 @@ pub struct LocalSearch<'a> {
     weights: Vec<u32>,
     total_weight: u64,
     inside: Vec<Inside>,
-    /// The step at which each vertex, or a neighbour, last moved.
-    disturbed: Vec<u32>,
+    /// Whether no neighbour has moved since the vertex was added. Dropping it would only undo that step.
+    undisturbed: Vec<bool>,
+    tabu: usize,
     size: usize,
     step: u64,
     rng: Rng,
@@ -71,7 +74,8 @@ impl<'a> LocalSearch<'a> {
             weights: vec![1; graph.arcs()],
             total_weight: graph.arcs() as u64,
             inside: Vec::new(),
-            disturbed: vec![0; graph.size()],
+            undisturbed: vec![false; graph.size()],
+            tabu: 0,
             size: 0,
             step: 0,
             rng: Rng::new(0),
@@ -94,7 +98,7 @@ impl<'a> LocalSearch<'a> {
     fn moved(&mut self, v: u32) {
         self.keys[v as usize] = (self.keys[v as usize] ^ MEMBER) & !AGE | self.step & AGE;
         self.minima[v as usize / BLOCK] = STALE;
-        self.disturbed[v as usize] = self.step as u32;
+        self.undisturbed[v as usize] = true;
         self.work += 20 + 2 * self.graph.degree(v) as u64;
     }
 
@@ -104,6 +108,7 @@ impl<'a> LocalSearch<'a> {
         self.size += 1;
         for (arc, &u) in self.graph.arcs_of(v).zip(self.graph.of(v)) {
             self.keys[u as usize] += u64::from(self.weights[arc]) << AGE_BITS;
+            self.undisturbed[u as usize] = false;
             self.minima[u as usize / BLOCK] = STALE;
             if self.keys[u as usize] >= MEMBER {
                 let back = self.graph.arcs_of(u).start + self.graph.of(u).partition_point(|&x| x < v);
@@ -118,6 +123,7 @@ impl<'a> LocalSearch<'a> {
         self.size -= 1;
         for (&weight, &u) in self.weights[self.graph.arcs_of(v)].iter().zip(self.graph.of(v)) {
             self.keys[u as usize] -= u64::from(weight) << AGE_BITS;
+            self.undisturbed[u as usize] = false;
             self.minima[u as usize / BLOCK] = STALE;
         }
         self.work += self.inside.len() as u64;
@@ -144,14 +150,15 @@ impl<'a> LocalSearch<'a> {
         Some((best.1 * BLOCK + at) as u32)
     }
 
-    /// Drops the end of a random inside edge that frees more weight, but not the vertex just added.
+    /// Drops the end of a random inside edge that frees more weight.
     #[inline(always)]
-    fn repair(&mut self, added: Option<u32>) -> u32 {
+    fn repair(&mut self) {
         let [u, v] = self.inside[self.rng.below(self.inside.len())].ends;
-        let merit = |x: u32| (Some(x) != added, self.keys[x as usize] ^ AGE);
+        let merit = |x: u32| (!self.undisturbed[x as usize], self.keys[x as usize] ^ AGE);
         let dropped = if merit(u) > merit(v) { u } else { v };
         self.drop(dropped);
-        dropped
+        self.tabu = dropped as usize;
+        self.keys[self.tabu] |= TABU;
     }
 
     #[inline(always)]
@@ -176,7 +183,7 @@ impl<'a> LocalSearch<'a> {
             let arcs = self.graph.arcs_of(v).zip(self.graph.of(v));
             let to_members = arcs.filter(|&(_, &u)| self.keys[u as usize] >= MEMBER);
             let weight: u64 = to_members.map(|(arc, _)| u64::from(self.weights[arc])).sum();
-            self.keys[v as usize] = self.keys[v as usize] & (MEMBER | AGE) | weight << AGE_BITS;
+            self.keys[v as usize] = self.keys[v as usize] & (MEMBER | TABU | AGE) | weight << AGE_BITS;
         }
         self.minima.fill(STALE);
     }
@@ -192,12 +199,14 @@ fn run(search: &mut LocalSearch, work: u64, mut known: usize) -> Option<Vec<u32>
             (best, known) = (Some(search.members()), search.size);
             search.work += search.graph.size() as u64;
         }
-        let added = search.cheapest();
-        if let Some(v) = added {
+        let cheapest = search.cheapest();
+        search.keys[search.tabu] &= !TABU;
+        search.minima[search.tabu / BLOCK] = STALE;
+        if let Some(v) = cheapest {
             search.add(v);
         }
         if !grow {
-            search.repair(added);
+            search.repair();
             search.weigh();
         }
     }

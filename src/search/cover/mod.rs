@@ -5,35 +5,29 @@
 mod branch;
 mod lists;
 mod local;
+mod meter;
 mod partition;
 mod pool;
 mod proof;
 mod race;
 mod reduce;
 #[cfg(test)]
+mod testing;
+#[cfg(test)]
 mod tests;
+mod transversal;
 
 use std::path::Path;
 
 use self::{
     lists::Lists,
+    meter::Meter,
     partition::Partition,
-    proof::{Log, ProofFile, Step},
+    proof::{Log, Proof, Step},
     race::{Component, Goal, Race},
-    reduce::Reducer,
+    reduce::{Choices, Reducer, Sparse},
 };
 use crate::model::{Control, Found, Graph, Result, Vertex};
-
-#[doc(hidden)]
-pub static NODES: std::sync::atomic::AtomicU64 = std::sync::atomic::AtomicU64::new(0);
-#[doc(hidden)]
-pub static KNOBS: [std::sync::atomic::AtomicUsize; 32] =
-    [const { std::sync::atomic::AtomicUsize::new(usize::MAX) }; 32];
-#[inline(always)]
-fn knob(at: usize, default: usize) -> usize {
-    let value = KNOBS[at].load(std::sync::atomic::Ordering::Relaxed);
-    if value == usize::MAX { default } else { value }
-}
 
 /// Another exact method, which takes turns with the branching on each component that reductions leave.
 pub type Rival<'a> = &'a (dyn Fn(&Graph, RivalTask, &Control) -> Result<Found<Vec<Vertex>>> + Sync);
@@ -50,6 +44,9 @@ pub struct RivalTask<'a> {
 }
 
 /// A minimum vertex cover of `graph`, in increasing order, or after a stop the best one found.
+///
+/// Without a `rival`, it also returns with bounds that differ if reductions leave a component of more
+/// than 4,096 vertices on which local search stalls.
 ///
 /// With `at_most`, it returns once it has a cover that small or a bound above it. With `proofs`, an
 /// existing folder, it writes files there whose names begin with `cover`; from them
@@ -70,12 +67,10 @@ pub fn minimum_cover(
     control: &Control,
     proofs: Option<&Path>,
 ) -> Result<Found<Vec<Vertex>>> {
-    let (file, log) = (proofs.map(ProofFile::create).transpose()?, Log::new(proofs.is_some()));
-    let mut race = Race { rival, control, proofs, file, log, rival_runs: 0 };
+    let mut proof = Proof::create(proofs)?;
     let (mut cover, names, rest) = without_loops(graph);
-    let (chosen, most) = largest_set(&rest, cover.len(), at_most, &mut race)?;
-    race.flush()?;
-    race.file.map(ProofFile::finish).transpose()?;
+    let (chosen, most) = largest_set(&rest, cover.len(), at_most, rival, control, &mut proof)?;
+    proof.finish()?;
     let bound = (cover.len() + rest.size() - most) as u64;
     cover.extend(names.iter().zip(chosen).filter(|(_, chosen)| !chosen).map(|(&v, _)| v));
     cover.sort();
@@ -97,7 +92,8 @@ fn without_loops(graph: &Graph) -> (Vec<Vertex>, Vec<Vertex>, Lists) {
         (0..).zip(&numbers).filter(|&(_, &mark)| mark == 1).map(|(v, _)| Vertex(v)).collect();
     names.iter().zip(0..).for_each(|(v, number)| numbers[v.index()] = number);
     let edges = graph.edges().iter().map(|(u, v)| (numbers[u.index()], numbers[v.index()]));
-    let rest = Lists::from_sorted_edges(names.len(), edges.filter(|&(u, v)| u != LOOPED && v != LOOPED));
+    let arcs = edges.filter(|&(u, v)| u != LOOPED && v != LOOPED).flat_map(|(u, v)| [(u, v), (v, u)]);
+    let rest = Lists::from_arcs(names.len(), arcs);
     (looped, names, rest)
 }
 
@@ -107,39 +103,31 @@ fn largest_set(
     graph: &Lists,
     forced: usize,
     at_most: Option<u64>,
-    race: &mut Race,
+    rival: Option<Rival>,
+    control: &Control,
+    proof: &mut Proof,
 ) -> Result<(Vec<bool>, usize)> {
-    let control = race.control;
-    let mut reducer = Reducer::new(graph, &mut race.log, control);
-    reducer.run();
+    let mut reducer = Reducer::new(graph, &mut proof.log, control);
+    let finished = reducer.run();
     let Reducer { graph: kernel, choices, .. } = reducer;
-    let mut parts = kernel.components();
-    parts.sort_by_key(Vec::len);
-    let mut labels = Vec::new();
-    if !parts.is_empty() {
-        labels = Partition::grown(graph, control).labels;
-        choices.lower(&mut labels);
-    }
-    let mut names = Vec::new();
-    let mut components: Vec<Component> = parts
-        .iter()
-        .map(|part| {
-            let graph = kernel.extract(part, &mut names);
-            let inherited = Partition::first_fit(&graph, |v| labels[part[v as usize] as usize]);
-            Component::new(graph, inherited)
-        })
-        .collect();
+    let mut chosen = vec![false; graph.size()];
+    let Some(mut parts) = finished.and_then(|()| split(graph, &kernel, &choices, &mut Meter::new(control)))
+    else {
+        let most = choices.gained + hurried(&kernel, &mut chosen, &mut proof.log);
+        choices.lift(&mut chosen);
+        return Ok((chosen, most));
+    };
     drop(kernel);
+    parts.iter_mut().for_each(|part| part.component.peel(&part.graph, control));
 
     let total = forced + graph.size();
     let wanted = at_most.map(|size| total.saturating_sub(size.try_into().unwrap_or(usize::MAX)));
-    let mut found = choices.gained + components.iter().map(|component| component.set.len()).sum::<usize>();
-    let mut most = choices.gained + components.iter().map(|component| component.most).sum::<usize>();
-    let mut chosen = vec![false; graph.size()];
+    let mut found = choices.gained + parts.iter().map(|part| part.component.set.len()).sum::<usize>();
+    let mut most = choices.gained + parts.iter().map(|part| part.component.most).sum::<usize>();
     let report =
         |found: usize, most: usize| control.report(Some((total - most) as u64), Some((total - found) as u64));
     report(found, most);
-    for (part, component) in parts.iter().zip(&mut components) {
+    for Part { vertices, graph, component } in &mut parts {
         (found, most) = (found - component.set.len(), most - component.most);
         let goal = match wanted {
             Some(wanted) => {
@@ -147,21 +135,57 @@ fn largest_set(
             }
             None => Goal { enough: usize::MAX, too_few: 0 },
         };
-        race.log.step(Step::Part).list(part);
-        race.run(component, goal, &|component| report(found + component.set.len(), most + component.most))?;
-        race.flush()?;
+        proof.log.step(Step::Part).list(vertices);
+        let report_part = |part: &Component| report(found + part.set.len(), most + part.most);
+        Race { graph, component, goal, rival, control, proof, report: &report_part }.run()?;
+        proof.drain()?;
         (found, most) = (found + component.set.len(), most + component.most);
         report(found, most);
-        component.set.iter().for_each(|&v| chosen[part[v as usize] as usize] = true);
+        component.set.iter().for_each(|&v| chosen[vertices[v as usize] as usize] = true);
     }
-    race.log.step(Step::Leaf).number(0).number(0);
+    proof.log.step(Step::Leaf).number(0).number(0);
     choices.lift(&mut chosen);
     Ok((chosen, most))
 }
 
-/// The vertices below `size` that are not among `vertices`.
-fn complement(size: usize, vertices: impl Iterator<Item = u32>) -> impl Iterator<Item = u32> {
-    let mut listed = vec![false; size];
-    vertices.for_each(|v| listed[v as usize] = true);
-    (0..size as u32).filter(move |&v| !listed[v as usize])
+/// A connected component of the kernel.
+struct Part {
+    /// Its vertices in the whole graph; `graph` numbers them by position.
+    vertices: Vec<u32>,
+    graph: Lists,
+    component: Component,
+}
+
+/// The components of `kernel`, smallest first, with first bounds; `None` after a stop.
+fn split(whole: &Lists, kernel: &Sparse, choices: &Choices, meter: &mut Meter) -> Option<Vec<Part>> {
+    if kernel.remaining == 0 {
+        return Some(Vec::new());
+    }
+    // Cliques are easier to recognise before folds have merged them.
+    let mut labels = Partition::grown(whole, meter)?.labels;
+    choices.lower(&mut labels);
+    let (mut components, mut names) = (kernel.components(meter)?, Vec::new());
+    components.sort_by_key(Vec::len);
+    let part = |vertices: Vec<u32>| {
+        let graph = kernel.extract(&vertices, &mut names, meter)?;
+        let partition = Partition::first_fit(&graph, |v| labels[vertices[v as usize] as usize], meter)?;
+        Some(Part { component: Component::new(&graph, partition), vertices, graph })
+    };
+    components.into_iter().map(part).collect()
+}
+
+/// After a stop: in one pass, chooses a maximal set of `kernel` and logs the bound of a maximal matching.
+fn hurried(kernel: &Sparse, chosen: &mut [bool], log: &mut Log) -> usize {
+    let (mut matched, mut most) = (vec![false; kernel.size()], kernel.remaining);
+    for v in kernel.vertices() {
+        chosen[v as usize] = !kernel.neighbours(v).any(|u| chosen[u as usize]);
+        if !matched[v as usize]
+            && let Some(u) = kernel.neighbours(v).find(|&u| !matched[u as usize])
+        {
+            (matched[v as usize], matched[u as usize], most) = (true, true, most - 1);
+            log.step(Step::Clique).list(&[v, u]);
+        }
+    }
+    log.step(Step::Leaf).number(0).number(0);
+    most
 }

@@ -1,8 +1,8 @@
 //! Writing proofs, in the format of `docs/cover-search.md`.
 
 use std::{
-    fs::File,
-    io::{self, BufWriter, Read, Seek, SeekFrom, Write},
+    fs::{self, File},
+    io::{self, BufWriter, ErrorKind, Read, Seek, SeekFrom, Write},
     path::{Path, PathBuf},
 };
 
@@ -57,63 +57,107 @@ impl Log {
     }
 }
 
-/// The proof's main file.
-pub struct ProofFile {
-    path: PathBuf,
-    out: BufWriter<File>,
+/// All files of a proof, if one is wanted.
+pub struct Proof<'a> {
+    /// The steps that have not reached the main file yet.
+    pub log: Log,
+    /// The folder and the main file.
+    files: Option<(&'a Path, BufWriter<File>)>,
+    rival_runs: usize,
 }
 
-impl ProofFile {
-    pub fn create(folder: &Path) -> Result<Self> {
-        let path = folder.join("cover.proof");
-        let out = BufWriter::new(File::create(&path).map_err(Error::io(&path))?);
-        let mut file = Self { path, out };
-        file.write(b"gapcert cover proof 1\n")?;
-        Ok(file)
+const MAIN_FILE: &str = "cover.proof";
+
+impl<'a> Proof<'a> {
+    pub fn create(folder: Option<&'a Path>) -> Result<Self> {
+        let mut proof = Self { log: Log::new(folder.is_some()), files: None, rival_runs: 0 };
+        if let Some(folder) = folder {
+            let path = folder.join(MAIN_FILE);
+            proof.files = Some((folder, BufWriter::new(File::create(&path).map_err(Error::io(&path))?)));
+            proof.log.bytes.extend(b"gapcert cover proof 1\n");
+        }
+        Ok(proof)
     }
 
-    pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
-        self.out.write_all(bytes).map_err(Error::io(&self.path))
+    /// Writes the log, and then whatever `more` writes.
+    fn write(&mut self, more: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) -> Result<()> {
+        let Some((folder, out)) = &mut self.files else { return Ok(()) };
+        let written = out.write_all(&self.log.bytes).and_then(|()| more(out));
+        self.log.bytes.clear();
+        written.map_err(|error| Error::io(&folder.join(MAIN_FILE))(error))
+    }
+
+    /// Moves the log out of memory.
+    pub fn drain(&mut self) -> Result<()> {
+        self.write(|_| Ok(()))
     }
 
     pub fn finish(mut self) -> Result<()> {
-        self.out.flush().map_err(Error::io(&self.path))
+        self.write(Write::flush)
+    }
+
+    /// A place for a tree that may or may not become part of the proof.
+    pub fn spool(&self) -> Option<Spool<'a>> {
+        let &(folder, _) = self.files.as_ref()?;
+        Some(Spool { folder, strands: Vec::new(), held: 0, file: None, stored: 0 })
+    }
+
+    pub fn append(&mut self, tree: Spool) -> Result<()> {
+        self.write(|out| tree.unwind(out))
+    }
+
+    /// The number and the stem of files for a run of the rival.
+    pub fn next_rival(&mut self) -> (usize, Option<PathBuf>) {
+        self.rival_runs += 1;
+        (self.rival_runs, self.rival_stem(self.rival_runs))
+    }
+
+    fn rival_stem(&self, run: usize) -> Option<PathBuf> {
+        Some(self.files.as_ref()?.0.join(format!("cover-{run}")))
+    }
+
+    /// Deletes the files of a run whose bound is not used.
+    pub fn forget_rival(&self, run: usize) -> Result<()> {
+        let Some(stem) = self.rival_stem(run) else { return Ok(()) };
+        for path in ["opb", "pbp"].map(|extension| stem.with_extension(extension)) {
+            match fs::remove_file(&path) {
+                Err(error) if error.kind() != ErrorKind::NotFound => return Err(Error::io(&path)(error)),
+                _ => {}
+            }
+        }
+        Ok(())
     }
 }
 
 /// Bytes of a branch tree that stay in memory; the rest goes to a temporary file.
-const HELD: usize = 1 << 20;
+pub const HELD: usize = 1 << 20;
 
 enum Piece {
     Held(Vec<u8>),
     Stored { start: u64, length: u64 },
-    Thread(usize),
+    Strand(usize),
 }
 
-/// A branch tree whose subtrees are written in any order, each as a numbered thread. Thread 0 is the root.
+/// A branch tree whose subtrees are written in any order, each as a numbered strand. Strand 0 is the root.
 pub struct Spool<'a> {
     folder: &'a Path,
-    threads: Vec<Vec<Piece>>,
+    strands: Vec<Vec<Piece>>,
     held: usize,
     file: Option<File>,
     stored: u64,
 }
 
-impl<'a> Spool<'a> {
-    pub fn new(folder: &'a Path) -> Self {
-        Self { folder, threads: Vec::new(), held: 0, file: None, stored: 0 }
+impl Spool<'_> {
+    fn pieces(&mut self, strand: usize) -> &mut Vec<Piece> {
+        self.strands.resize_with(self.strands.len().max(strand + 1), Vec::new);
+        &mut self.strands[strand]
     }
 
-    fn pieces(&mut self, thread: usize) -> &mut Vec<Piece> {
-        self.threads.resize_with(self.threads.len().max(thread + 1), Vec::new);
-        &mut self.threads[thread]
-    }
-
-    /// Continues `thread` with `bytes`.
-    pub fn append(&mut self, thread: usize, bytes: &[u8]) -> Result<()> {
+    /// Continues `strand` with `bytes`.
+    pub fn append(&mut self, strand: usize, bytes: &[u8]) -> Result<()> {
         if self.held + bytes.len() <= HELD {
             self.held += bytes.len();
-            self.pieces(thread).push(Piece::Held(bytes.to_vec()));
+            self.pieces(strand).push(Piece::Held(bytes.to_vec()));
             return Ok(());
         }
         let file = match &mut self.file {
@@ -123,31 +167,30 @@ impl<'a> Spool<'a> {
         file.write_all(bytes).map_err(Error::io(self.folder))?;
         let (at, added) = (self.stored, bytes.len() as u64);
         self.stored += added;
-        match self.pieces(thread).last_mut() {
+        match self.pieces(strand).last_mut() {
             Some(Piece::Stored { start, length }) if *start + *length == at => *length += added,
-            _ => self.pieces(thread).push(Piece::Stored { start: at, length: added }),
+            _ => self.pieces(strand).push(Piece::Stored { start: at, length: added }),
         }
         Ok(())
     }
 
-    /// Continues `thread` with all of `other`.
-    pub fn append_thread(&mut self, thread: usize, other: usize) {
-        self.pieces(thread).push(Piece::Thread(other));
+    /// Continues `strand` with all of `other`.
+    pub fn append_strand(&mut self, strand: usize, other: usize) {
+        self.pieces(strand).push(Piece::Strand(other));
     }
 
     /// Writes the whole tree in order.
-    pub fn unwind(mut self, proof: &mut ProofFile) -> Result<()> {
-        let mut pending = vec![Piece::Thread(0)];
+    fn unwind(mut self, out: &mut impl Write) -> io::Result<()> {
+        let mut pending = vec![Piece::Strand(0)];
         while let Some(piece) = pending.pop() {
-            match (piece, &mut self.file) {
-                (Piece::Held(bytes), _) => proof.write(&bytes)?,
-                (Piece::Thread(thread), _) => pending.extend(self.pieces(thread).drain(..).rev()),
-                (Piece::Stored { start, length }, Some(file)) => {
-                    file.seek(SeekFrom::Start(start))
-                        .and_then(|_| io::copy(&mut file.take(length), &mut proof.out))
-                        .map_err(Error::io(&proof.path))?;
+            match piece {
+                Piece::Held(bytes) => out.write_all(&bytes)?,
+                Piece::Strand(strand) => pending.extend(self.pieces(strand).drain(..).rev()),
+                Piece::Stored { start, length } => {
+                    let mut file = self.file.as_ref().expect("storing a piece makes the file");
+                    file.seek(SeekFrom::Start(start))?;
+                    io::copy(&mut file.take(length), out)?;
                 }
-                (Piece::Stored { .. }, None) => unreachable!("storing a piece makes the file"),
             }
         }
         Ok(())

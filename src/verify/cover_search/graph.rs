@@ -28,6 +28,8 @@ pub struct Shrinking {
     removed: Vec<u32>,
     added: Vec<(u32, u32)>,
     marks: usize,
+    /// How many more edges may be stored.
+    pub room: usize,
 }
 
 impl Shrinking {
@@ -43,8 +45,9 @@ impl Shrinking {
             removed: Vec::new(),
             added: Vec::new(),
             marks: 0,
+            room: edges.len().saturating_mul(64).saturating_add(1 << 23),
         };
-        edges.iter().for_each(|&(u, v)| graph.join(u, v));
+        edges.iter().for_each(|&(u, v)| graph.add_edge(u, v));
         graph
     }
 
@@ -106,15 +109,20 @@ impl Shrinking {
     }
 
     /// Adds an edge between two different vertices, unless it is there.
-    pub fn join(&mut self, u: u32, v: u32) {
+    pub fn join(&mut self, u: u32, v: u32) -> Result<()> {
         if !self.adjacent(u, v) {
-            self.set_edge(u, v, true);
-            self.lists[u as usize].push(v);
-            self.lists[v as usize].push(u);
-            if self.marks > 0 {
-                self.added.push((u, v));
-            }
+            require(self.room > 0, "it adds too many edges")?;
+            self.room -= 1;
+            self.add_edge(u, v);
+            self.added.extend((self.marks > 0).then_some((u, v)));
         }
+        Ok(())
+    }
+
+    fn add_edge(&mut self, u: u32, v: u32) {
+        self.set_edge(u, v, true);
+        self.lists[u as usize].push(v);
+        self.lists[v as usize].push(u);
     }
 
     fn set_edge(&mut self, u: u32, v: u32, there: bool) {
@@ -139,6 +147,7 @@ impl Shrinking {
         self.marks -= 1;
         self.removed.drain(mark.removed..).for_each(|v| self.present[v as usize] = true);
         for (u, v) in self.added.split_off(mark.added) {
+            self.room += 1;
             self.set_edge(u, v, false);
             self.lists[u as usize].pop();
             self.lists[v as usize].pop();

@@ -42,7 +42,7 @@ pub fn funnel(v: u32, u: u32, graph: &mut Shrinking) -> Result<u64> {
     let common = near.extract_if(.., |&mut x| graph.adjacent(x, u)).collect_vec();
     let gain = 1 + graph.remove(&common);
     for y in graph.neighbours(u) {
-        near.iter().for_each(|&x| graph.join(x, y));
+        near.iter().try_for_each(|&x| graph.join(x, y))?;
     }
     Ok(gain)
 }
@@ -55,14 +55,14 @@ pub fn twins(vertices: &[u32], graph: &mut Shrinking) -> Result<u64> {
     require(complete && vertices.iter().all_unique(), "twins lack three common neighbours")?;
     graph.remove(&[u, v, b, c]);
     for y in [graph.neighbours(b), graph.neighbours(c)].concat().into_iter().filter(|&y| y != a) {
-        graph.join(a, y);
+        graph.join(a, y)?;
     }
     Ok(2)
 }
 
 /// Each pair of opposite corners of a 4-cycle has at most two outer neighbours, and each corner has one.
-/// An independent set that loses one such pair and its outer neighbours, and the other pair, loses at
-/// most two vertices if the first pair is the one that it meets.
+/// An independent set stays one if it loses the cycle and the outer neighbours of a pair that it meets, or
+/// of either pair if it meets none. That is at most two vertices.
 pub fn desk(vertices: &[u32], graph: &mut Shrinking) -> Result<u64> {
     let &[a, b, c, d] = vertices else { return Err(rejection("a desk needs four vertices")) };
     let cycle = iproduct!([a, c], [b, d]).all(|(x, y)| graph.adjacent(x, y));
@@ -75,7 +75,7 @@ pub fn desk(vertices: &[u32], graph: &mut Shrinking) -> Result<u64> {
     };
     for (x, y) in iproduct!(outer([a, c])?, outer([b, d])?) {
         require(x != y, "a desk's two sides share a neighbour")?;
-        graph.join(x, y);
+        graph.join(x, y)?;
     }
     Ok(2)
 }

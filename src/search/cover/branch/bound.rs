@@ -11,6 +11,11 @@ use crate::search::cover::proof::{Log, Step};
 /// In `Event::vertex`: the clique has no vertex left.
 const MISSED: u16 = u16::MAX;
 
+/// The largest clique from which a refutation starts.
+const LARGEST_ROOT: u16 = 5;
+/// Nodes between two comparisons of the two kinds of partition.
+const COMPARED_EVERY: u32 = 32;
+
 /// A clique that propagation has settled.
 #[derive(Clone, Copy, Default)]
 struct Event {
@@ -56,6 +61,11 @@ pub struct Bounder<const W: usize> {
     refutations: u32,
     /// The cliques that the conflicts name, in the order of the proof.
     named: Vec<u16>,
+    /// The cliques that following the node's labels has saved, as a moving average in 128ths.
+    saving: i32,
+    partitions: u32,
+    /// After a bound that fell one short: a vertex of which one side of a branch closes at once.
+    pub decisive: Option<usize>,
     pub work: u64,
 }
 
@@ -76,8 +86,17 @@ impl<const W: usize> Bounder<W> {
             events: Vec::new(),
             refutations: 0,
             named: Vec::new(),
+            saving: 0,
+            partitions: 0,
+            decisive: None,
             work: 0,
         }
+    }
+
+    /// Whether partitions follow the node's labels, as they do on graphs built from planted cliques.
+    #[inline(always)]
+    pub fn guided(&self) -> bool {
+        self.saving > 64
     }
 
     /// Whether it can show that no independent set of the present vertices has more than `most`.
@@ -85,7 +104,17 @@ impl<const W: usize> Bounder<W> {
     #[inline(always)]
     pub fn proves(&mut self, node: &Node<W>, most: usize, log: &mut Log) -> bool {
         self.sort(node);
-        self.partition(node);
+        // Now and then both kinds of partition are made, to see which is smaller.
+        let mut counts = [0; 2];
+        let compare = self.partitions.is_multiple_of(COMPARED_EVERY);
+        self.partitions = self.partitions.wrapping_add(1);
+        for guided in [!self.guided(), self.guided()].into_iter().skip(usize::from(!compare)) {
+            self.partition(node, guided);
+            counts[usize::from(guided)] = self.cliques.len() as i32;
+        }
+        if compare {
+            self.saving += 16 * (counts[0] - counts[1]) - self.saving / 8;
+        }
         let wanted = self.cliques.len().saturating_sub(most);
         let proved = self.find_conflicts(node, wanted);
         if proved && log.wanted {
@@ -132,7 +161,7 @@ impl<const W: usize> Bounder<W> {
 
     /// Grows cliques from the lowest degree up, which leaves alone the vertices that conflict most easily.
     #[inline(always)]
-    fn partition(&mut self, node: &Node<W>) {
+    fn partition(&mut self, node: &Node<W>, guided: bool) {
         self.members.clear();
         self.cliques.clear();
         self.initial.clear();
@@ -144,7 +173,7 @@ impl<const W: usize> Bounder<W> {
                 continue;
             }
             let (clique, start) = (self.cliques.len() as u16, self.members.len() as u16);
-            let mut candidates = rest;
+            let (mut candidates, label) = (rest, node.labels[v]);
             loop {
                 self.members.push(v as u16);
                 self.owners[v] = clique;
@@ -153,7 +182,8 @@ impl<const W: usize> Bounder<W> {
                 let mut best = 0;
                 for u in candidates {
                     let kept = (candidates & node.rows[u]).len() as u64;
-                    best = best.max(kept << 32 | u64::from(!self.degrees[u]) << 16 | u as u64);
+                    let mate = u64::from(guided & (node.labels[u] == label));
+                    best = best.max(mate << 48 | kept << 32 | u64::from(!self.degrees[u]) << 16 | u as u64);
                     rated += 1;
                 }
                 if best == 0 {
@@ -170,12 +200,14 @@ impl<const W: usize> Bounder<W> {
     #[inline(always)]
     fn find_conflicts(&mut self, node: &Node<W>, mut wanted: usize) -> bool {
         self.named.clear();
-        if wanted > crate::search::cover::knob(0, 4) + self.cliques.len() / crate::search::cover::knob(1, 6) {
+        self.decisive = None;
+        // So many conflicts are hardly ever found.
+        if wanted > 1 + self.cliques.len() / 6 {
             return false;
         }
         // Vertices that were forced without a contradiction; starting from them would find none either.
         let mut harmless = Bits::<W>::EMPTY;
-        for size in 1..=crate::search::cover::knob(2, 3) as u16 {
+        for size in 1..=LARGEST_ROOT {
             for clique in (0..self.cliques.len()).rev() {
                 if wanted == 0 {
                     return true;
@@ -188,7 +220,7 @@ impl<const W: usize> Bounder<W> {
                 if self.members(clique).iter().any(|&v| harmless.has(v.into())) {
                     continue;
                 }
-                if self.refute(node, clique) {
+                if self.refute(node, clique, wanted) {
                     wanted -= 1;
                 } else {
                     for event in self.events.iter().filter(|event| event.vertex != MISSED) {
@@ -202,12 +234,15 @@ impl<const W: usize> Bounder<W> {
 
     /// Tries each vertex of `root`. If all end in contradictions, merges the groups that those need.
     #[inline(always)]
-    fn refute(&mut self, node: &Node<W>, root: usize) -> bool {
+    fn refute(&mut self, node: &Node<W>, root: usize, wanted: usize) -> bool {
         let start = self.named.len();
         self.named.push(root as u16);
         for at in 0..self.members(root).len() {
             if !self.propagate(node, root, self.members(root)[at].into()) {
                 self.named.truncate(start);
+                if wanted == 1 && self.decisive.is_none() && (at > 0 || self.members(root).len() == 1) {
+                    self.decisive = Some(self.members(root)[0].into());
+                }
                 return false;
             }
             self.explain();
@@ -284,7 +319,7 @@ impl<const W: usize> Bounder<W> {
     #[inline(always)]
     fn explain(&mut self) {
         self.refutations += 1;
-        let (stamp, start) = (self.refutations, self.named.len());
+        let (stamp, first) = (self.refutations, self.named.len());
         for at in (1..self.events.len()).rev() {
             let Event { clique, vertex } = self.events[at];
             let Clique { group, needed, start, .. } = self.cliques[usize::from(clique)];
@@ -298,6 +333,6 @@ impl<const W: usize> Bounder<W> {
                 }
             }
         }
-        self.named[start..].reverse();
+        self.named[first..].reverse();
     }
 }

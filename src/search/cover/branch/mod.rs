@@ -52,19 +52,15 @@ pub trait Walk: Send {
     fn split(&mut self, number: usize) -> Option<Box<dyn Walk>>;
 }
 
-/// A walk of all of `graph`, unless that has more than [`LARGEST`] vertices.
-pub fn walk(graph: &Lists) -> Option<Box<dyn Walk>> {
-    fn of_width<const W: usize>(graph: &Lists) -> Option<Box<dyn Walk>> {
-        let rows = graph.vertices().map(|v| Bits::<W>::of(graph.of(v).iter().map(|&u| u as usize)));
-        Some(Box::new(Walker::new(Node::new(rows.collect()))))
-    }
+/// A walk of all of `graph`, which has at most [`LARGEST`] vertices. Those of equal label form a clique.
+pub fn walk(graph: &Lists, labels: &[u32]) -> Box<dyn Walk> {
     match graph.size() {
-        0..=128 => of_width::<2>(graph),
-        129..=256 => of_width::<4>(graph),
-        257..=512 => of_width::<8>(graph),
-        513..=1024 => of_width::<16>(graph),
-        1025..=LARGEST => of_width::<64>(graph),
-        _ => None,
+        0..=128 => Box::new(Walker::<2>::new(Node::new(graph, labels))),
+        129..=256 => Box::new(Walker::<4>::new(Node::new(graph, labels))),
+        257..=512 => Box::new(Walker::<8>::new(Node::new(graph, labels))),
+        513..=1024 => Box::new(Walker::<16>::new(Node::new(graph, labels))),
+        1025..=2048 => Box::new(Walker::<32>::new(Node::new(graph, labels))),
+        _ => Box::new(Walker::<64>::new(Node::new(graph, labels))),
     }
 }
 
@@ -99,7 +95,6 @@ impl<const W: usize> Walker<W> {
     /// Reduces the node, and then closes it, splits it or enters its first branch.
     #[inline(always)]
     fn visit(&mut self, record: &mut Record, log: &mut Log) {
-        crate::search::cover::NODES.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
         let node = &mut self.node;
         node.reduce(log);
         self.bounder.work += 200;
@@ -121,23 +116,21 @@ impl<const W: usize> Walker<W> {
         self.node.discard(mirrors.with(vertex));
     }
 
-    /// A vertex of the highest degree; among those, one with the fewest edges among its neighbours.
+    /// A vertex of about the highest degree whose neighbours have low degrees, so that they soon fold.
     #[inline(always)]
     fn branching_vertex(&self) -> usize {
-        let Bounder { order, degrees, .. } = &self.bounder;
+        let Bounder { order, degrees, decisive, .. } = &self.bounder;
+        if let Some(v) = decisive.filter(|_| self.bounder.guided()) {
+            return v;
+        }
         let highest = degrees[usize::from(order[order.len() - 1])];
-        let mut best = (i64::MIN, 0);
-        for &v in order.iter().rev().take(crate::search::cover::knob(3, 8)) {
-            let v = usize::from(v);
-            if degrees[v] + (crate::search::cover::knob(4, 0) as u16) < highest {
-                break;
-            }
-            let around = self.node.neighbours(v);
-            let mut score = crate::search::cover::knob(5, 0) as i64 * i64::from(degrees[v]);
+        let mut best = (i32::MIN, 0);
+        for v in
+            order.iter().rev().take(8).map(|&v| usize::from(v)).take_while(|&v| degrees[v] + 1 >= highest)
+        {
+            let (around, mut score) = (self.node.neighbours(v), 0);
             for u in around {
-                score -= crate::search::cover::knob(6, 1) as i64 * (self.node.rows[u] & around).len() as i64;
-                score += (crate::search::cover::knob(7, 10) as i64 - 10) * i64::from(degrees[u]);
-                score += crate::search::cover::knob(8, 0) as i64 / i64::from(degrees[u]);
+                score += 100 / i32::from(degrees[u]) - (self.node.rows[u] & around).len() as i32;
             }
             best = best.max((score, v));
         }
@@ -150,7 +143,8 @@ impl<const W: usize> Walker<W> {
         let name = |u| vertices.partition_point(|&v| (v as usize) < u) as u32;
         let graph =
             Lists::from_rows(component.into_iter().map(|v| self.node.neighbours(v).into_iter().map(name)));
-        let walk = walk(&graph).expect("a piece is smaller than its graph");
+        let labels: Vec<u32> = component.into_iter().map(|v| self.node.labels[v].into()).collect();
+        let walk = walk(&graph, &labels);
         self.piece = Some(Piece { vertices, walk, record: Record::default() });
     }
 }

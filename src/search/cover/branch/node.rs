@@ -1,7 +1,13 @@
 //! The graph at a node of the search: a bit matrix that is reduced in place and restored from a trail.
 
 use super::bits::Bits;
-use crate::search::cover::proof::{Log, Step};
+use crate::search::cover::{
+    lists::Lists,
+    proof::{Log, Step},
+};
+
+/// The most edges that a funnel may add beyond those that it removes.
+const FUNNEL_GROWTH: usize = 2;
 
 /// A funnel's share of the set: `u` if the set meets `near`, or else `v`.
 #[derive(Clone, Copy)]
@@ -24,18 +30,30 @@ pub struct Mark<const W: usize> {
 pub struct Node<const W: usize> {
     /// Neighbours, among them removed ones.
     pub rows: Vec<Bits<W>>,
+    /// Present vertices of equal label form a clique. The labels come from the best partition of the root.
+    pub labels: Vec<u16>,
     pub present: Bits<W>,
     chosen: Bits<W>,
     /// Vertices whose neighbours have changed since the rules last looked at them.
     changed: Bits<W>,
-    saved: Vec<(usize, Bits<W>)>,
+    /// Earlier rows and labels.
+    saved: Vec<(u16, u16, Bits<W>)>,
     folds: Vec<Fold<W>>,
 }
 
 impl<const W: usize> Node<W> {
-    pub fn new(rows: Vec<Bits<W>>) -> Self {
-        let all = Bits::of(0..rows.len());
-        Self { rows, present: all, chosen: Bits::EMPTY, changed: all, saved: Vec::new(), folds: Vec::new() }
+    pub fn new(graph: &Lists, labels: &[u32]) -> Self {
+        let rows = graph.vertices().map(|v| Bits::of(graph.of(v).iter().map(|&u| u as usize))).collect();
+        let (labels, all) = (labels.iter().map(|&label| label as u16).collect(), Bits::of(0..graph.size()));
+        Self {
+            rows,
+            labels,
+            present: all,
+            chosen: Bits::EMPTY,
+            changed: all,
+            saved: Vec::new(),
+            folds: Vec::new(),
+        }
     }
 
     /// The vertices that the steps so far add to any set of the present ones.
@@ -65,8 +83,8 @@ impl<const W: usize> Node<W> {
     #[inline(always)]
     pub fn restore(&mut self, mark: &Mark<W>) {
         (self.present, self.chosen, self.changed) = (mark.present, mark.chosen, Bits::EMPTY);
-        for &(v, row) in self.saved[mark.saved..].iter().rev() {
-            self.rows[v] = row;
+        for &(v, label, row) in self.saved[mark.saved..].iter().rev() {
+            (self.labels[usize::from(v)], self.rows[usize::from(v)]) = (label, row);
         }
         self.saved.truncate(mark.saved);
         self.folds.truncate(mark.folds);
@@ -142,6 +160,7 @@ impl<const W: usize> Node<W> {
             self.discard(Bits::single(u));
         } else if let Some(u) = (around - most).first()
             && (around - most).len() == 1
+            && (around.len() - 2) * self.neighbours(u).len().saturating_sub(2) <= FUNNEL_GROWTH + 2
             && self.is_clique(around.without(u))
         {
             self.funnel(v, u, log);
@@ -161,7 +180,9 @@ impl<const W: usize> Node<W> {
         if !near.is_empty() {
             for (these, those) in [(near, far), (far, near)] {
                 for x in these {
-                    self.saved.push((x, self.rows[x]));
+                    self.saved.push((x as u16, self.labels[x], self.rows[x]));
+                    // What is left of the cliques of `u` and `v` becomes one.
+                    self.labels[x] = self.labels[if self.labels[x] == self.labels[u] { v } else { x }];
                     self.rows[x] = self.rows[x] | those;
                 }
             }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
 
-use crate::search::cover::lists::Lists;
+use crate::search::cover::{lists::Lists, meter::Meter};
 
 /// A vertex is *heavy* once its list has been longer than this. Only light lists are searched.
 pub const LIGHT: usize = 32;
@@ -49,6 +49,10 @@ impl Sparse {
     /// The number of vertices, removed ones included.
     pub fn size(&self) -> usize {
         self.states.len()
+    }
+
+    pub fn vertices(&self) -> impl Iterator<Item = u32> {
+        (0..self.size() as u32).filter(|&v| self.has(v))
     }
 
     pub fn has(&self, v: u32) -> bool {
@@ -130,7 +134,7 @@ impl Sparse {
     }
 
     /// The connected components, each in increasing order.
-    pub fn components(&self) -> Vec<Vec<u32>> {
+    pub fn components(&self, meter: &mut Meter) -> Option<Vec<Vec<u32>>> {
         let mut seen: Vec<bool> = self.states.iter().map(|state| !state.present).collect();
         let mut first_visit = |v: u32| !std::mem::replace(&mut seen[v as usize], true);
         let mut components = Vec::new();
@@ -139,19 +143,22 @@ impl Sparse {
                 let (mut component, mut next) = (vec![root], 0);
                 while let Some(&v) = component.get(next) {
                     component.extend(self.lists[v as usize].iter().filter(|&&u| first_visit(u)));
+                    meter.spend(self.degree(v))?;
                     next += 1;
                 }
                 component.sort_unstable();
                 components.push(component);
             }
         }
-        components
+        Some(components)
     }
 
     /// The graph on `vertices`, which hold all their neighbours, numbered by position. `names` is work space.
-    pub fn extract(&self, vertices: &[u32], names: &mut Vec<u32>) -> Lists {
+    pub fn extract(&self, vertices: &[u32], names: &mut Vec<u32>, meter: &mut Meter) -> Option<Lists> {
         names.resize(self.size(), 0);
         vertices.iter().zip(0..).for_each(|(&v, name)| names[v as usize] = name);
-        Lists::from_rows(vertices.iter().map(|&v| self.neighbours(v).map(|u| names[u as usize])))
+        let in_time = vertices.iter().take_while(|&&v| meter.spend(self.degree(v)).is_some());
+        let graph = Lists::from_rows(in_time.map(|&v| self.neighbours(v).map(|u| names[u as usize])));
+        (graph.size() == vertices.len()).then_some(graph)
     }
 }

@@ -29,6 +29,10 @@ impl Choices {
         })
     }
 
+    pub fn last_witnesses(&self) -> &[u32] {
+        self.backwards().next().map_or(&[], |[witnesses, ..]| witnesses)
+    }
+
     /// Turns an independent set of the kernel into one of the graph.
     pub fn lift(&self, chosen: &mut [bool]) {
         for [witnesses, then, otherwise] in self.backwards() {

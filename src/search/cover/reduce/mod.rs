@@ -9,18 +9,19 @@ mod lift;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BinaryHeap;
+
 use itertools::Itertools;
 
-use self::graph::{LIGHT, Sparse};
-pub use self::lift::Choices;
+use self::graph::LIGHT;
+pub use self::{graph::Sparse, lift::Choices};
 use super::{
     lists::Lists,
+    meter::Meter,
     proof::{Log, Step},
 };
 use crate::model::Control;
 
-/// The most edges that a funnel may add beyond those that it removes.
-const FUNNEL_GROWTH: usize = 64;
 /// The most vertices that the test for being unconfined supposes to be in the set.
 const HELD: usize = 16;
 /// Vertices that sweeps may visit in all before they have to pay their way.
@@ -30,57 +31,76 @@ pub struct Reducer<'a> {
     pub graph: Sparse,
     pub choices: Choices,
     log: &'a mut Log,
-    control: &'a Control,
+    meter: Meter<'a>,
     /// Work space: zero for every vertex between two rules.
     marks: Vec<u8>,
-    work: usize,
-    stopped: bool,
 }
 
 impl<'a> Reducer<'a> {
     pub fn new(graph: &Lists, log: &'a mut Log, control: &'a Control) -> Self {
         let (marks, choices) = (vec![0; graph.size()], Choices::default());
-        Self { graph: Sparse::new(graph), choices, log, control, marks, work: 0, stopped: false }
+        Self { graph: Sparse::new(graph), choices, log, meter: Meter::new(control), marks }
     }
 
-    /// Applies the rules until they give no more, or the run is stopped.
-    pub fn run(&mut self) {
-        self.local_rules();
-        let (mut vertices, mut visited) = ((0..self.graph.size() as u32).collect_vec(), 0);
-        loop {
-            vertices.retain(|&v| self.graph.has(v));
+    /// Applies the rules until they give no more. `None` tells of a stop.
+    pub fn run(&mut self) -> Option<()> {
+        self.local_rules()?;
+        let (mut vertices, mut visited) = (self.graph.vertices().collect_vec(), 0);
+        while !vertices.is_empty() {
             visited += vertices.len();
             for &v in &vertices {
-                if self.graph.has(v) && self.spend(self.graph.degree(v)) && self.sweep_rules(v) {
-                    self.local_rules();
+                self.meter.spend(self.graph.degree(v))?;
+                if self.graph.has(v) && self.sweep_rules(v) {
+                    self.local_rules()?;
                 }
             }
-            let paid = |graph: &Sparse| {
-                let removed = vertices.len() - graph.remaining;
-                removed > if visited < FREE_SWEEPS { 0 } else { vertices.len() / 32 }
-            };
-            if !paid(&self.graph) && !self.stopped {
-                self.crowns();
-                self.local_rules();
+            let due = if visited < FREE_SWEEPS { 0 } else { vertices.len() / 32 };
+            let paid = |graph: &Sparse| vertices.len() - graph.remaining > due;
+            if !paid(&self.graph) {
+                self.crowns()?;
+                self.local_rules()?;
             }
-            if !paid(&self.graph) || self.stopped {
+            if !paid(&self.graph) {
                 break;
             }
+            vertices.retain(|&v| self.graph.has(v));
         }
+        Some(())
     }
 
-    /// Counts work, and tells whether to go on.
-    fn spend(&mut self, work: usize) -> bool {
-        self.work += 1 + work;
-        if self.work > 1 << 12 {
-            (self.work, self.stopped) = (0, self.control.stopped());
+    /// A large set of what is left, by dropping a vertex of the highest degree whenever no vertex has a
+    /// degree below 3 (Chang, Li and Zhang, 2017). This is a heuristic, so its log is no proof.
+    pub fn peel(mut self) -> Option<Vec<u32>> {
+        let mut highest: BinaryHeap<_> =
+            self.graph.vertices().map(|v| (self.graph.degree(v) as u32, v)).collect();
+        loop {
+            while let Some(v) = self.graph.next_changed() {
+                self.meter.spend(1)?;
+                if self.graph.has(v) && self.graph.degree(v) <= 2 {
+                    self.low_degree(v);
+                    // A fold raises the degree of its witness.
+                    highest.extend(
+                        self.choices.last_witnesses().iter().map(|&u| (self.graph.degree(u) as u32, u)),
+                    );
+                }
+            }
+            match highest.pop() {
+                None => break,
+                Some((_, v)) if !self.graph.has(v) => {}
+                Some((degree, v)) if degree as usize <= self.graph.degree(v) => self.graph.remove(v),
+                Some((_, v)) => highest.push((self.graph.degree(v) as u32, v)),
+            }
+            self.meter.spend(1)?;
         }
-        !self.stopped
+        let mut chosen = vec![false; self.graph.size()];
+        self.choices.lift(&mut chosen);
+        Some((0..).zip(chosen).filter_map(|(v, chosen)| chosen.then_some(v)).collect())
     }
 
-    fn local_rules(&mut self) {
+    fn local_rules(&mut self) -> Option<()> {
         while let Some(v) = self.graph.next_changed() {
-            if self.graph.has(v) && self.graph.degree(v) <= LIGHT && self.spend(self.graph.degree(v)) {
+            if self.graph.has(v) && self.graph.degree(v) <= LIGHT {
+                self.meter.spend(self.graph.degree(v).pow(2))?;
                 let _ = self.low_degree(v)
                     || self.dominated(v)
                     || self.funnel(v)
@@ -88,6 +108,7 @@ impl<'a> Reducer<'a> {
                     || self.desk(v);
             }
         }
+        Some(())
     }
 
     fn sweep_rules(&mut self, v: u32) -> bool {
@@ -129,7 +150,7 @@ impl<'a> Reducer<'a> {
         };
         self.log.step(Step::Unconfined).number(u as usize).list(&[v]);
         self.graph.remove(u);
-        // In a large clique, the same holds for the next neighbour.
+
         true
     }
 
@@ -144,8 +165,8 @@ impl<'a> Reducer<'a> {
         let Some(u) = ends.find(|&u| gap_without(Some(u)).is_none()) else { return false };
         let near = graph.neighbours(v).filter(|&x| x != u).collect_vec();
         let (few, many) = (near.len(), graph.degree(u) - 1);
-        // A common neighbour dominates `v`, which is the other rule's case.
-        if few * many > few + many + FUNNEL_GROWTH || near.iter().any(|&x| graph.adjacent(x, u)) {
+        // Funnels that add edges blur a graph's cliques. A common neighbour is a case for domination.
+        if few * many > few + many || near.iter().any(|&x| graph.adjacent(x, u)) {
             return false;
         }
         self.fold(v, u, &near);
@@ -228,7 +249,7 @@ impl<'a> Reducer<'a> {
                 marks[u as usize] += 1;
                 fringe.push(u);
             }
-            self.work += fringe.len();
+            self.meter.spend(fringe.len());
             let mut step = None;
             for &pivot in
                 fringe.iter().filter(|&&u| marks[u as usize] == 1 && graph.degree(u) <= fringe.len())
@@ -259,12 +280,12 @@ impl<'a> Reducer<'a> {
     }
 
     /// An independent set whose neighbours are matched into it can replace any of those neighbours.
-    fn crowns(&mut self) {
-        let vertices = (0..self.graph.size() as u32).filter(|&v| self.graph.has(v)).collect_vec();
-        let kernel = self.graph.extract(&vertices, &mut Vec::new());
-        let Some(mates) = crown::matching(&kernel, self.control) else { return };
+    fn crowns(&mut self) -> Option<()> {
+        let vertices = self.graph.vertices().collect_vec();
+        let kernel = self.graph.extract(&vertices, &mut Vec::new(), &mut self.meter)?;
+        let mates = crown::matching(&kernel, &mut self.meter)?;
         let mut inside = vec![false; kernel.size()];
-        for mut set in crown::candidates(&kernel, &mates) {
+        for mut set in crown::candidates(&kernel, &mates, &mut self.meter)? {
             let present = |graph: &Sparse, v: u32| graph.has(vertices[v as usize]);
             set.retain(|&v| present(&self.graph, v));
             set.iter().for_each(|&v| inside[v as usize] = true);
@@ -273,6 +294,7 @@ impl<'a> Reducer<'a> {
                 |u: u32| !inside[u as usize] && inside.get(mates[u as usize] as usize) == Some(&true);
             if head().all(|u| !present(&self.graph, u) || matched(u)) {
                 for u in head() {
+                    self.meter.spend(4)?;
                     if present(&self.graph, u) {
                         self.pick(&[vertices[mates[u as usize] as usize], vertices[u as usize]]);
                     }
@@ -280,5 +302,6 @@ impl<'a> Reducer<'a> {
             }
             set.iter().for_each(|&v| inside[v as usize] = false);
         }
+        Some(())
     }
 }
