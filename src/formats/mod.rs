@@ -3,6 +3,8 @@
 pub mod cover_file;
 pub mod dimacs;
 pub mod draw;
+#[cfg(test)]
+mod fuzz;
 pub mod graph;
 pub mod query;
 mod records;
@@ -12,3 +14,4 @@ mod text;
 pub mod tree_json;
 
 pub use source::{Source, write_file};
+pub use text::counted;

@@ -61,3 +61,20 @@ impl Cnf {
         (0..self.len()).map(|index| self.clause(index))
     }
 }
+
+/// Whether a formula has a model.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Decision {
+    /// The true literals of a model, in order, on the variables that the clauses use.
+    Satisfiable(Vec<Lit>),
+    /// There is none.
+    Unsatisfiable,
+    /// The run was stopped.
+    Unknown,
+}
+
+/// A literal for each of `variables` variables: as in `model`, which is in order, or else false.
+pub fn whole_model(model: &[Lit], variables: u32) -> impl Iterator<Item = Lit> {
+    let mut given = model.iter().copied().peekable();
+    (0..variables).map(move |var| given.next_if(|lit| lit.vidx32() == var).unwrap_or(Lit::negative(var)))
+}

@@ -5,8 +5,11 @@ use rustc_hash::FxHashMap;
 
 use super::{TableFormat, TableOptions, WEIGHT_COLUMN, layout::Layout};
 use crate::{
-    formats::{Source, text::quote},
-    model::{Condition, Error, Op, Result, Value},
+    formats::{
+        Source,
+        text::{loose, quote},
+    },
+    model::{Condition, Error, Result, Value},
 };
 
 /// Why a table is read.
@@ -60,9 +63,10 @@ struct Names<'a> {
 }
 
 impl Names<'_> {
-    /// The column of this name, or else the only one that differs from it just in letter case.
+    /// The column of this name, or else the only one that differs from it just in letter case or spacing.
     fn named(&self, name: &str) -> Option<usize> {
-        let alike = || self.layout.names.iter().positions(|other| other.eq_ignore_ascii_case(name.trim()));
+        let alike =
+            || self.layout.names.iter().positions(|other| !other.is_empty() && loose(other).eq(loose(name)));
         self.positions.get(name.trim()).copied().or_else(|| alike().exactly_one().ok())
     }
 
@@ -85,7 +89,7 @@ impl Names<'_> {
     fn find_all(&self, option: &str, mut pieces: &[String]) -> Result<Vec<usize>> {
         let mut found = Vec::new();
         while let Some(first) = pieces.first() {
-            let joined = |count: usize| Some((self.named(&pieces[..count].join(","))?, count));
+            let joined = |count: usize| Some((*self.positions.get(pieces[..count].join(",").trim())?, count));
             let (at, count) = match (2..=pieces.len().min(8)).rev().find_map(joined) {
                 Some(several) => several,
                 None => (self.find(option, first)?, 1),
@@ -151,15 +155,16 @@ pub fn assign(
     Ok(roles)
 }
 
+/// The roles for a tree. A column that it compares only with numbers must hold numbers: words would
+/// silently fail every test.
 fn tested(names: &Names, tests: &[&Condition]) -> Result<Vec<Role>> {
     let mut roles = vec![Role::Ignored; names.layout.names.len()];
-    for Condition { feature, op, value } in tests {
-        let at = *names.positions.get(&**feature).ok_or_else(|| names.unknown("the tree tests", feature))?;
-        roles[at] = Role::Feature(match (roles[at], op, value) {
-            (Role::Feature(Expect::Numbers), ..) | (_, Op::AtMost | Op::Above, _) => Expect::Numbers,
-            (Role::Feature(Expect::Words), ..) | (.., Value::Word(_)) => Expect::Words,
-            _ => Expect::Anything,
-        });
+    for Condition { feature, value, .. } in tests {
+        let at = names.named(feature).ok_or_else(|| names.unknown("the tree tests", feature))?;
+        roles[at] = match (roles[at], value) {
+            (Role::Feature(Expect::Words), _) | (_, Value::Word(_)) => Role::Feature(Expect::Words),
+            (_, Value::Number(_)) => Role::Feature(Expect::Numbers),
+        };
     }
     Ok(roles)
 }

@@ -13,8 +13,9 @@ pub fn write_csv(out: &mut dyn Write, table: &Table) -> Result<()> {
     let mut quoter = csv::WriterBuilder::new();
     quoter.buffer_capacity(256).flexible(true);
     let mut line = Vec::new();
+    let label_name = Some(table.label_name()).filter(|name| !name.is_empty()).unwrap_or("label");
     let names = table.columns().iter().map(Column::name).chain(weighted.then_some(WEIGHT_COLUMN));
-    append(quoter.from_writer(&mut line), names.chain([table.label_name()]))?;
+    append(quoter.from_writer(&mut line), names.chain([label_name]))?;
     out.write_all(&line)?;
 
     // The leading 0/1 columns are nearly all of a gap table, so they are written straight from their bits.
@@ -38,6 +39,22 @@ pub fn write_csv(out: &mut dyn Write, table: &Table) -> Result<()> {
         out.write_all(&line)?;
     }
     Ok(())
+}
+
+/// Writes rows of text as CSV.
+pub fn write_records<R: IntoIterator<Item: AsRef<str>>>(
+    out: &mut dyn Write,
+    records: impl IntoIterator<Item = R>,
+) -> Result<()> {
+    let mut bytes = Vec::new();
+    let mut writer = csv::Writer::from_writer(&mut bytes);
+    for record in records {
+        writer
+            .write_record(record.into_iter().map(|cell| text_cell(cell.as_ref()).into_owned()))
+            .map_err(io::Error::from)?;
+    }
+    drop(writer);
+    Ok(out.write_all(&bytes)?)
 }
 
 fn append(

@@ -1,6 +1,6 @@
 //! The rules of LRAT, for one step at a time.
 
-use super::store::{Span, Store};
+use super::{index::Span, store::Store};
 use crate::{
     formats::dimacs::Step,
     model::{Control, Error, Lit, Result},
@@ -9,6 +9,10 @@ use crate::{
 
 /// What a literal that is not false weighs, besides its own code.
 const OPEN: u64 = 1 << 32;
+/// A batch of hints no longer than this is checked too soon to look for a stop on the way.
+const LONG: usize = 500;
+/// The literals of the first variable. Adding to them is inlined, which `Lit::new` is not.
+const FIRST: [Lit; 2] = [Lit::positive(0), Lit::negative(0)];
 
 #[derive(Clone, Default)]
 pub(super) struct Checker {
@@ -51,7 +55,7 @@ impl Checker {
             return Err(Error::rejected(format!("there is a clause {} already", step.id)));
         }
         let is_tautology = self.assignment.assume_false(step.clause.iter().copied());
-        let rule = if is_tautology || self.follow(step.ids)? {
+        let rule = if is_tautology || self.follow(step.ids, control)? {
             Rule::Rup
         } else {
             self.check_resolvents(step, control)?;
@@ -62,15 +66,22 @@ impl Checker {
     }
 
     /// Propagates the hints before the first negative one, and says whether they reach a conflict.
-    fn follow(&mut self, hints: &[i64]) -> Result<bool> {
+    fn follow(&mut self, hints: &[i64], control: &Control) -> Result<bool> {
         // Looking all up first lets their cache misses overlap. No clause has a negative number.
         self.hinted.clear();
-        self.hinted.extend(hints.iter().map_while(|&id| self.store.find(id)));
+        for &id in hints {
+            let Some(span) = self.store.find(id) else { break };
+            self.hinted.push(span);
+        }
         for (&span, id) in self.hinted.iter().zip(hints) {
-            match self.assignment.weigh(self.store.clause(span)) {
+            let clause = self.store.clause(span);
+            if clause.len() > LONG {
+                control.proceed()?;
+            }
+            match self.assignment.weigh(clause) {
                 0 => return Ok(true),
                 weight if weight < 2 * OPEN => {
-                    self.assignment.falsify(!Lit::new(weight as u32 >> 1, weight & 1 == 1));
+                    self.assignment.falsify(!(FIRST[weight as usize & 1] + (weight as u32 >> 1)));
                 }
                 _ => return Err(Error::rejected(format!("the hint {id} is neither a unit nor a conflict"))),
             }
@@ -97,7 +108,7 @@ impl Checker {
             let others = self.store.clause(span).iter().copied().filter(|&lit| lit != !pivot);
             if !self.assignment.assume_false(others) {
                 let group = groups.binary_search_by_key(&-id, |group| group[0]);
-                if !self.follow(group.map_or(&[], |at| &groups[at][1..]))? {
+                if !self.follow(group.map_or(&[], |at| &groups[at][1..]), control)? {
                     let rat =
                         format!("the hints do not refute the resolvent of clauses {} and {id}", step.id);
                     return Err(if groups.is_empty() { no_conflict() } else { Error::rejected(rat) });
@@ -119,7 +130,7 @@ struct Assignment {
 
 impl Assignment {
     /// 0 for a conflict, `OPEN` plus the literal for a unit, and at least twice `OPEN` otherwise.
-    /// A clause that is short enough to store cannot overflow this.
+    /// The readers' limits keep clauses far too short to overflow this.
     #[inline]
     fn weigh(&self, clause: &[Lit]) -> u64 {
         clause.iter().map(|lit| self.weights[lit.lidx()]).sum()
