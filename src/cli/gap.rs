@@ -154,6 +154,9 @@ fn side_text(answer: &GapTreeAnswer, side: &GapSide) -> String {
         }
         _ => {}
     }
+    if !side.finished() {
+        lines.push("Stopped early: these bounds are true, but not final.".into());
+    }
     lines.join("\n")
 }
 

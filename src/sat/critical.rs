@@ -10,7 +10,7 @@ use crate::{
         Model,
         critical::{Critical, Relaxation},
     },
-    model::{Control, Result, RowSet, Table, Tree, rows_where},
+    model::{Class, Control, Result, RowSet, Table, Tree, rows_where},
 };
 
 /// What the relaxation gave.
@@ -55,10 +55,10 @@ impl<'a> Rounding<'a> {
             .shares
             .iter()
             .filter(|share| model.holds(share.0))
-            .map(|&(_, group, rows)| (group, rows))
+            .flat_map(|&(_, group, rows)| rows.map(|row| (group, row))).unique()
             .collect_vec();
         let classes = (0..self.table.classes().len() as u32)
-            .map(|class| self.table.rows_of(crate::model::Class(class)))
+            .map(|class| self.table.rows_of(Class(class)))
             .collect_vec();
         Tree::grow((rows_where(self.table.rows(), |_| true), &[][..]), |(rows, twins): State| {
             let first = rows.minimum().expect("both sides of a split have rows");
@@ -72,7 +72,7 @@ impl<'a> Rounding<'a> {
             let any = || (0..self.critical.features.len()).find(splits).or_else(|| self.any_split(&rows));
             let Some(f) = twins.map(|twins| twins[0]).or_else(any) else {
                 let weight = |class: &usize| self.table.weight_of(&(&rows & &classes[*class]));
-                return Ok(crate::model::Class((0..classes.len()).max_by_key(weight).unwrap_or(0) as u32));
+                return Ok(Class((0..classes.len()).max_by_key(weight).unwrap_or(0) as u32));
             };
             let (feature, rest) = (&self.critical.features[f], twins.map_or(&[][..], |twins| &twins[1..]));
             let (mut far, mut near) = (rows.clone(), rows);
@@ -91,10 +91,11 @@ impl<'a> Rounding<'a> {
         if walkers.is_empty() { None } else { twins.iter().position(needed).map(|at| &twins[at..]) }
     }
 
-    /// The critical group that most pairs of `rows` share in the relaxed solution.
-    fn most_wished(&self, wishes: &[(usize, [usize; 2])], rows: &RowSet) -> Option<&'a [usize]> {
+    /// The critical group that most of `rows` share in the relaxed solution. A row keeps its wish when its
+    /// partner has gone another way, since other rows may have shared the node through that partner.
+    fn most_wished(&self, wishes: &[(usize, usize)], rows: &RowSet) -> Option<&'a [usize]> {
         let mut votes = vec![0usize; self.relaxation.twins.len()];
-        wishes.iter().filter(|(_, [a, b])| rows[*a] && rows[*b]).for_each(|wish| votes[wish.0] += 1);
+        wishes.iter().filter(|wish| rows[wish.1]).for_each(|wish| votes[wish.0] += 1);
         let order = (0..votes.len()).sorted_by_key(|&group| std::cmp::Reverse(votes[group]));
         order.into_iter().find_map(|group| self.still_critical(&self.relaxation.twins[group], rows))
     }

@@ -18,6 +18,8 @@ use crate::{
 
 /// The searches rarely finish above this many leaves, so there the critical bound gets all the time it needs.
 const BEYOND_SEARCH: u64 = 40;
+/// On fewer rows than this, the search is done before a SAT solver has started.
+const FEW_ROWS: usize = 20;
 /// Conflicts for the critical bound until it shows that.
 const FIRST_LOOK: u64 = 2_000;
 /// The searches for perfect trees and for trees with errors are about as fast at this depth.
@@ -80,7 +82,7 @@ impl Trees<'_, '_> {
         let (table, limits, control) = (&problem.table, problem.limits, &solver.control);
         // A shallow tree cannot have the leaves that this bound is good for.
         let few_leaves =
-            limits.depth.is_some_and(|depth| depth <= SHALLOW) || (table.rows() as u64) < BEYOND_SEARCH;
+            limits.depth.is_some_and(|depth| depth <= SHALLOW) || table.rows() < FEW_ROWS;
         if self.open().is_none() || few_leaves && solver.engine != Engine::Sat {
             return Ok(());
         }
@@ -102,48 +104,15 @@ impl Trees<'_, '_> {
             let Some(relaxation) = critical.relax(prices, 200 * table.rows() + 10_000, control)? else {
                 continue;
             };
-            let (file, stem) = self.run.next_proof("tree");
-            let bound = |conflicts| {
-                sat::critical_bound(
-                    (table, &critical, &relaxation),
-                    solver.backend,
-                    conflicts,
-                    control,
-                    stem.as_deref(),
-                )
-            };
-            let mut found = bound(Some(FIRST_LOOK))?;
-            self.add_rounded(found.tree.take())?;
-            if !found.solved
-                && found.cost / prices.map_or(1, |prices| prices.leaf) >= BEYOND_SEARCH
-                && !control.stopped()
-            {
-                let (earlier, (file, stem)) = (file, self.run.next_proof("tree"));
-                self.add_bound(
-                    [Fact::critical(prices, found.cost)],
-                    TreeBound::Critical { prices, cost: found.cost },
-                    earlier,
-                );
-                self.open();
-                let found = sat::critical_bound(
-                    (table, &critical, &relaxation),
-                    solver.backend,
-                    None,
-                    control,
-                    stem.as_deref(),
-                )?;
+            for conflicts in [Some(FIRST_LOOK), None] {
+                let (file, stem) = self.run.next_proof("tree");
+                let found = sat::critical_bound((table, &critical, &relaxation), solver.backend, conflicts, control, stem.as_deref())?;
+                self.add_bound([Fact::critical(prices, found.cost)], TreeBound::Critical { prices, cost: found.cost }, file);
                 self.add_rounded(found.tree)?;
-                self.add_bound(
-                    [Fact::critical(prices, found.cost)],
-                    TreeBound::Critical { prices, cost: found.cost },
-                    file,
-                );
-            } else {
-                self.add_bound(
-                    [Fact::critical(prices, found.cost)],
-                    TreeBound::Critical { prices, cost: found.cost },
-                    file,
-                );
+                let leaves = found.cost / prices.map_or(1, |prices| prices.leaf);
+                if found.solved || leaves < BEYOND_SEARCH || self.open().is_none() {
+                    break;
+                }
             }
         }
         Ok(())

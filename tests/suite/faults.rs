@@ -96,6 +96,7 @@ fn input_past_a_limit_is_refused_in_little_memory() {
 fn a_full_disk_leaves_earlier_files_whole_and_no_new_ones() {
     let scratch = Scratch::new();
     scratch.expect("gapcert tree instances/weather.csv --certificate c --out t.json && gapcert check instances/random.cnf --write-proof r.lrat", 20, "");
+    scratch.expect("gapcert generate csp -n 60 -m 400 -o u.cnf", 0, "");
     let (names, tree, proof) = (scratch.names(), scratch.read("t.json"), scratch.read("r.lrat"));
     for arguments in [
         "tree instances/clinic.csv --certificate c",
@@ -103,7 +104,7 @@ fn a_full_disk_leaves_earlier_files_whole_and_no_new_ones() {
         "cover instances/cubic60.gr --engine sat --solver varisat --certificate new",
         "gap conjunction instances/random.cnf --certificate c",
         "tree instances/k4-gap.csv --out t.json",
-        "check instances/random.cnf --write-proof r.lrat",
+        "check u.cnf --write-proof r.lrat",
     ] {
         // A limit on file size makes writes fail as a full disk does.
         scratch.expect(&format!("trap '' XFSZ; ulimit -f 1; gapcert {arguments}"), 2, "File too large");

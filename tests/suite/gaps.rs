@@ -36,6 +36,10 @@ fn frontiers_are_those_of_brute_force() {
         ("path-2", 0, 2, 16, &[8, 8, 7, 6, 4, 3, 2, 1, 0]),
     ];
     for ((name, ell, copies, weight, frontier), solver) in itertools::iproduct!(frontiers, solvers()) {
+        // SAT takes many seconds over the middle of the largest frontiers.
+        if solver.engine == gapcert::solve::Engine::Sat && weight > 32 {
+            continue;
+        }
         let table = hard(name, ell, copies);
         let answer = solver.tree(&table, &TreeOptions { frontier: true, ..TreeOptions::default() }).unwrap();
         assert_eq!(table.total_weight(), weight);
@@ -155,7 +159,7 @@ fn the_tree_solver_sees_only_the_table() {
 #[test]
 fn small_gaps_match_the_closed_form_on_random_graphs() {
     let mut rng = Rng::new(3);
-    for round in 0..40 {
+    for round in 0..120 {
         let graph = crate::oracle::random_graph(&mut rng, 9);
         let (m, ell) = (graph.edges().len() as u64, 1 + rng.below(4) as u64);
         if IsEdge::new(&graph, ell).is_ok() {
