@@ -5,7 +5,7 @@ use std::hash::Hash;
 use super::boxes::Rank;
 
 /// A set of positions in the sample.
-pub trait Rows: Clone + Eq + Hash + AsRef<[u64]> + AsMut<[u64]> + Send + Sync {
+pub trait Rows: Clone + Default + Eq + Hash + AsRef<[u64]> + AsMut<[u64]> + Send + Sync {
     /// Wide enough for as many values as the set has room for.
     type Rank: Rank;
 
@@ -73,7 +73,10 @@ pub trait Rows: Clone + Eq + Hash + AsRef<[u64]> + AsMut<[u64]> + Send + Sync {
 }
 
 /// For samples of up to 256 rows.
-impl<const WORDS: usize> Rows for [u64; WORDS] {
+impl<const WORDS: usize> Rows for [u64; WORDS]
+where
+    Self: Default,
+{
     type Rank = u8;
 
     fn none(_: usize) -> Self {

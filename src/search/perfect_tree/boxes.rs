@@ -61,13 +61,23 @@ impl<K: Rank> Block<K> {
     }
 
     #[inline(always)]
+    pub fn min(&self, other: &Self) -> Self {
+        self.zip(other, K::min)
+    }
+
+    #[inline(always)]
+    pub fn max(&self, other: &Self) -> Self {
+        self.zip(other, K::max)
+    }
+
+    #[inline(always)]
     pub fn lower(&mut self, other: &Self) {
-        *self = self.zip(other, K::min);
+        *self = self.min(other);
     }
 
     #[inline(always)]
     pub fn raise(&mut self, other: &Self) {
-        *self = self.zip(other, K::max);
+        *self = self.max(other);
     }
 
     #[inline(always)]
@@ -91,12 +101,40 @@ impl<K: Rank> Block<K> {
     /// A bit for each lane in which this block is the greater.
     #[inline(always)]
     pub fn above(&self, other: &Self) -> u64 {
+        let mut flags = [0; LANES];
+        for (lane, flag) in flags.iter_mut().enumerate() {
+            *flag = if self.0[lane] > other.0[lane] { u8::MAX } else { 0 };
+        }
         let mut lanes = 0;
-        for lane in 0..LANES {
-            lanes |= u64::from(self.0[lane] > other.0[lane]) << lane;
+        for (at, &flags) in flags.as_chunks().0.iter().enumerate() {
+            lanes |= u64::from(top_bits(flags)) << (16 * at);
         }
         lanes
     }
+
+    /// Lowers this block to each of `boxes` that `picks` names.
+    #[inline(always)]
+    pub fn lower_to(&mut self, boxes: &[Self], picks: &[u32]) {
+        for first in (0..picks.len()).step_by(4) {
+            // Repeating the last pick is harmless, and spares a second loop.
+            let pick = |at: usize| &boxes[picks[(first + at).min(picks.len() - 1)] as usize];
+            self.lower(&pick(0).min(pick(1)).min(&pick(2).min(pick(3))));
+        }
+    }
+}
+
+/// The top bit of each byte.
+#[inline(always)]
+fn top_bits(bytes: [u8; 16]) -> u16 {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::arch::x86_64::{_mm_loadu_si128, _mm_movemask_epi8};
+        // SAFETY: 16 bytes are read, and every x86-64 has SSE2. The compiler does not find this
+        // instruction by itself, and the search is a fifth slower without it.
+        unsafe { _mm_movemask_epi8(_mm_loadu_si128(bytes.as_ptr().cast())) as u16 }
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    (0..16).fold(0, |bits, at| bits | u16::from(bytes[at] >> 7) << at)
 }
 
 /// The value in one lane of a run of blocks.

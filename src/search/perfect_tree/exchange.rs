@@ -7,17 +7,18 @@ use std::{
     cell::RefCell,
     hash::BuildHasher,
     sync::{
-        Mutex,
+        Mutex, MutexGuard,
         atomic::{AtomicU64, Ordering::Relaxed},
     },
 };
 
 use rustc_hash::FxBuildHasher;
 
-use super::{bits::Rows, budget::Budget, cores::Core, knob};
+use super::{bits::Rows, budget::Budget, cores::Core};
 
-/// Subproblems this far down are too brief to be worth dividing.
+/// Subproblems this far down, or with fewer leaves than this, are too brief to be worth dividing.
 const LEVELS: usize = 16;
+const LEAVES: u32 = 7;
 
 /// On a cache line of its own, since each has one writer.
 #[derive(Default)]
@@ -25,21 +26,15 @@ const LEVELS: usize = 16;
 struct Claim(AtomicU64);
 
 /// One thread's mailbox, and a hash of the root that it is trying at each level.
+#[derive(Default)]
 pub struct Post<R> {
     inbox: Mutex<Vec<Core<R>>>,
     claims: [Claim; LEVELS],
 }
 
-impl<R> Default for Post<R> {
-    fn default() -> Self {
-        Self { inbox: Mutex::default(), claims: Default::default() }
-    }
-}
-
 impl<R> Post<R> {
-    /// The cores that were never collected.
-    pub fn into_mail(self) -> Vec<Core<R>> {
-        self.inbox.into_inner().expect("no thread panics while trading")
+    pub fn inbox(&self) -> MutexGuard<'_, Vec<Core<R>>> {
+        self.inbox.lock().expect("no thread panics while trading")
     }
 }
 
@@ -67,26 +62,22 @@ impl<'a, R: Rows> Seat<'a, R> {
     }
 
     pub fn share(&self, core: &Core<R>) {
-        if core.budget.leaves as usize >= knob(21, 2) {
-            self.outbox.borrow_mut().push(core.clone());
-        }
+        self.outbox.borrow_mut().push(core.clone());
     }
 
     /// Sends the cores shared since the last call, and adds those from other threads to `received`.
     pub fn trade(&self, received: &mut Vec<Core<R>>) {
         let mut outbox = self.outbox.borrow_mut();
-        let open = |post: &'a Post<R>| post.inbox.lock().expect("no thread panics while trading");
-        for (_, post) in self.posts.iter().enumerate().filter(|&(at, _)| at != self.me && !outbox.is_empty())
-        {
-            open(post).extend_from_slice(&outbox);
+        if !outbox.is_empty() {
+            self.others().for_each(|post| post.inbox().extend_from_slice(&outbox));
+            outbox.clear();
         }
-        outbox.clear();
-        received.append(&mut open(&self.posts[self.me]));
+        received.append(&mut self.posts[self.me].inbox());
     }
 
     #[inline(always)]
     pub fn claims(&self, level: usize, rows: &R, budget: Budget) -> Option<Claims<'_, R>> {
-        (level < LEVELS && budget.leaves as usize >= knob(22, 6)).then(|| Claims {
+        (level < LEVELS && budget.leaves >= LEAVES).then(|| Claims {
             seat: self,
             level,
             subproblem: FxBuildHasher.hash_one((rows, budget)),

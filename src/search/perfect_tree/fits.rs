@@ -7,6 +7,9 @@ use super::{
     sample::Sample,
 };
 
+/// Trees kept for each number of leaves.
+const RING: usize = 256;
+
 /// A tree, with all the sampled rows that it classifies.
 #[derive(Clone)]
 pub struct Fit<R> {
@@ -58,7 +61,7 @@ impl<R: Rows> Fits<R> {
             self.rings.push(Ring { right: Vec::new(), plans: Vec::new(), next: 0 });
         }
         let ring = &mut self.rings[slot(budget)];
-        if ring.plans.len() < super::knob(0, 256) {
+        if ring.plans.len() < RING {
             ring.right.push(fit.right);
             ring.plans.push(fit.plan);
         } else {

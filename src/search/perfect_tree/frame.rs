@@ -10,9 +10,9 @@ use super::{
     budget::{ANY, Budget, full},
     cores::Cores,
     fits::Fit,
-    knob,
     list::List,
     sample::Sample,
+    scan::Scan,
 };
 
 /// A root whose low side takes the rows under `limit` in `lane`, and `size` leaves.
@@ -71,26 +71,18 @@ impl<R: Rows> Frame<R> {
         };
         (self.blocks, self.seen) = (sample.blocks(), 0);
         if self.lists.len() < self.total {
-            self.lists.resize(self.total, List::default());
+            self.lists.resize_with(self.total, List::default);
         }
         self.lists[..self.total].iter_mut().for_each(List::clear);
         if self.stops.len() < self.total * self.blocks {
             self.stops.resize(self.total * self.blocks, Block::lowest());
         }
         for block in 0..self.blocks {
-            // A leaf stops where the second class starts.
-            let (mut hull, mut second) = (Block::lowest(), Block::lowest());
-            for (_, class) in &sample.classes {
-                let own = sample.hull(&self.rows.and(class), block);
-                let mut runner_up = own;
-                runner_up.lower(&hull);
-                second.raise(&runner_up);
-                hull.raise(&own);
-            }
+            let (hull, leaf) = sample.outline(&self.rows, block);
             for size in 0..self.total {
                 self.stops[size * self.blocks + block] = hull;
             }
-            self.stops[self.blocks + block] = second.starts();
+            self.stops[self.blocks + block] = leaf;
         }
     }
 
@@ -116,19 +108,18 @@ impl<R: Rows> Frame<R> {
 
     /// Takes its share of the cores that `parent` holds. Returns a measure of the work.
     #[inline(always)]
-    pub fn inherit(&mut self, parent: &Self, cores: &Cores<R>, scratch: &mut List) -> usize {
+    pub fn inherit(&mut self, parent: &Self, cores: &Cores<R>, scratch: &mut List, scan: impl Scan) -> usize {
         self.seen = parent.seen;
         let mut work = 0;
         if parent.budget.depth == ANY {
             for size in 2..self.total {
-                self.lists[size].select(&parent.lists[size], &self.rows);
+                self.lists[size].select(&parent.lists[size], &self.rows, scan);
                 work += parent.lists[size].cores().len() / 4;
-                super::stat(2, parent.lists[size].cores().len());
             }
         } else if self.total > 2 {
             // A level further down, a core may defeat more leaves.
             for list in parent.lists() {
-                scratch.select(list, &self.rows);
+                scratch.select(list, &self.rows, scan);
                 scratch.cores().iter().for_each(|&core| _ = self.enlist(core as usize, cores));
                 work += list.cores().len() / 4 + scratch.cores().len();
             }
@@ -136,12 +127,9 @@ impl<R: Rows> Frame<R> {
         for (block, hulls) in cores.hulls.0.iter().enumerate() {
             let mut stop = self.stops[block];
             for size in (2..self.total).rev() {
-                for &core in self.lists[size].cores() {
-                    stop.lower(&hulls[core as usize]);
-                }
+                stop.lower_to(hulls, self.lists[size].cores());
                 self.stops[size * self.blocks + block] = stop;
                 work += self.lists[size].cores().len();
-                super::stat(3, self.lists[size].cores().len());
             }
         }
         work
@@ -201,14 +189,15 @@ impl<R: Rows> Frame<R> {
     }
 
     /// A root that is not ruled out. Its low side is the smaller, and takes all the rows that it might.
-    /// Even sizes come first, and then the most rows; but those that are `taken` come last.
+    /// The best takes many rows with few leaves, as a failure there rules out the most other roots.
+    /// Those that are `taken` come last.
     #[inline(always)]
     pub fn next_root(
         &self,
         sample: &Sample<R>,
         taken: impl Fn(usize, usize) -> bool,
     ) -> Option<Root<R::Rank>> {
-        let (mut best, mut most) = (None, 0);
+        let (mut best, mut most, rows) = (None, 0, self.rows.count() as usize);
         for size in (self.least..=self.total / 2).rev() {
             // With equal sizes, a feature's two lanes give the same roots.
             let wanted = if 2 * size == self.total { (1 << FEATURES) - 1 } else { u64::MAX };
@@ -216,10 +205,8 @@ impl<R: Rows> Frame<R> {
             {
                 for lane in bits::ones(low.above(&high.starts()) & wanted).map(|lane| LANES * block + lane) {
                     let limit = boxes::at(self.stops(size), lane);
-                    let mut score = 1 + sample.under(&self.rows, lane, limit).count();
-                    if knob(2, 0) > 0 {
-                        score = 1000 + score * 4 - (knob(2, 0) * size) as u32;
-                    }
+                    let low_rows = sample.under(&self.rows, lane, limit).count() as usize;
+                    let mut score = 2 * low_rows * self.total + (self.total - size) * rows;
                     if score > most && taken(size, lane) {
                         score = 1;
                     }
@@ -227,9 +214,6 @@ impl<R: Rows> Frame<R> {
                         (best, most) = (Some(Root { size, lane, limit }), score);
                     }
                 }
-            }
-            if most > 1 && knob(2, 0) == 0 {
-                break;
             }
         }
         best

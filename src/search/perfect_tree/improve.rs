@@ -8,7 +8,6 @@ use rustc_hash::FxHashMap;
 
 use super::{
     budget::ANY,
-    knob,
     ladder::{Ladder, Means},
     plan::Plan,
     splitter::Splitter,
@@ -17,6 +16,8 @@ use crate::model::{Error, Literal, Result, Rng, Table, Test};
 
 /// A leaf costs 1, and this much more if it lies too deep.
 const TOO_DEEP: u64 = 1 << 32;
+/// The work first allowed for solving a subtree exactly.
+const EXACT_WORK: u64 = 150_000;
 /// Bytes for what is remembered of a set of rows, its share of the trees included.
 const ENTRY_BYTES: usize = 400;
 
@@ -30,11 +31,11 @@ struct Best {
     tried: u64,
 }
 
-/// Some rows, as a range of [`Improver::rows`], and the depth left for them.
+/// Some rows, as a range of [`Improver::rows`], and the levels left for them, that of the leaves included.
 #[derive(Clone)]
 struct Node {
     range: Range<usize>,
-    depth: u32,
+    levels: u32,
 }
 
 enum Task {
@@ -57,24 +58,24 @@ pub struct Improver<'a> {
     best: Option<Best>,
 }
 
-/// Names a set of rows with the depth left. A collision among 128 bits is out of reach.
-fn key(rows: &[usize], depth: u32) -> u128 {
+/// Names a set of rows with the levels left. A collision among 128 bits is out of reach.
+fn key(rows: &[usize], levels: u32) -> u128 {
     let scatter = |&row: &usize| {
-        let mut rng = Rng::new((row as u64) << 32 | u64::from(depth));
+        let mut rng = Rng::new((row as u64) << 32 | u64::from(levels));
         u128::from(rng.bits()) << 64 | u128::from(rng.bits())
     };
     rows.iter().map(scatter).fold(0, u128::wrapping_add)
 }
 
-/// The depth left a level down. It is 0 only where the limit is already passed, so it counts levels.
-fn below(depth: u32) -> u32 {
-    if depth == ANY { ANY } else { depth.saturating_sub(1) }
+/// The levels left under a node.
+fn below(levels: u32) -> u32 {
+    if levels == ANY { ANY } else { levels.saturating_sub(1) }
 }
 
 /// The cost of `rows` as a leaf, if they have one class.
-fn leaf_cost(table: &Table, rows: &[usize], depth: u32) -> Option<u64> {
+fn leaf_cost(table: &Table, rows: &[usize], levels: u32) -> Option<u64> {
     let pure = rows.iter().all(|&row| table.labels()[row] == table.labels()[rows[0]]);
-    pure.then_some(if depth == 0 { 1 + TOO_DEEP } else { 1 })
+    pure.then_some(if levels == 0 { 1 + TOO_DEEP } else { 1 })
 }
 
 /// Moves the rows that pass `test` to the front, keeping their order, and counts them.
@@ -128,8 +129,8 @@ impl<'a> Improver<'a> {
                     self.best = [grown, self.best.take()].into_iter().flatten().min_by_key(|best| best.cost);
                     self.rows = (0..self.means.table.rows()).collect();
                     self.splitter.work += 10 * self.rows.len() as u64;
-                    let depth = self.depth.saturating_add(1);
-                    self.tasks.push(Task::Grow(Node { range: 0..self.rows.len(), depth }));
+                    let levels = self.depth.saturating_add(1);
+                    self.tasks.push(Task::Grow(Node { range: 0..self.rows.len(), levels }));
                 }
             }
         }
@@ -148,7 +149,7 @@ impl<'a> Improver<'a> {
     fn grow(&mut self, node: Node) -> Result<()> {
         let (table, mut rows) = (self.means.table, self.rows[node.range.clone()].to_vec());
         self.splitter.work += 10 * rows.len() as u64;
-        if let Some(cost) = leaf_cost(table, &rows, node.depth) {
+        if let Some(cost) = leaf_cost(table, &rows, node.levels) {
             self.grown.push(Best {
                 plan: Plan::Leaf(table.labels()[rows[0]]),
                 cost,
@@ -157,19 +158,19 @@ impl<'a> Improver<'a> {
             });
             return Ok(());
         }
-        let known = self.known.get(&key(&rows, node.depth));
+        let known = self.known.get(&key(&rows, node.levels));
         if let Some(known) = known.filter(|known| known.optimal) {
             self.grown.push(known.clone());
             return Ok(());
         }
         let test = match known.and_then(|known| known.plan.test()) {
-            Some(test) if self.sweeps == 1 || self.rng.below(100) < knob(24, 50) => test,
+            Some(test) if self.sweeps == 1 || self.rng.coin() => test,
             _ if self.sweeps == 0 => self.greedy_test(&rows)?,
-            former => self.look_ahead(&rows, node.depth, former)?,
+            former => self.look_ahead(&rows, node.levels, former)?,
         };
         let middle = node.range.start + part(table, &mut rows, test);
         self.rows[node.range.clone()].copy_from_slice(&rows);
-        let side = |range| Task::Grow(Node { range, depth: below(node.depth) });
+        let side = |range| Task::Grow(Node { range, levels: below(node.levels) });
         let sides = [side(middle..node.range.end), side(node.range.start..middle)];
         self.tasks.push(Task::Join(node, test));
         self.tasks.extend(sides);
@@ -183,18 +184,17 @@ impl<'a> Improver<'a> {
         let mut best = Best { plan, cost, optimal: cost == 2, tried: 0 };
         let rows = &self.rows[node.range.clone()];
         self.splitter.work += 3 * rows.len() as u64;
-        let key = key(rows, node.depth);
+        let key = key(rows, node.levels);
         if let Some(known) = self.known.remove(&key) {
             best = if known.cost < cost { known } else { Best { tried: known.tried, ..best } };
         }
 
-        let work = (knob(25, 100) as u64 * 1000) * (self.sweeps / knob(26, 1) as u64 + 1).isqrt()
-            + 500 * rows.len() as u64;
+        let work = EXACT_WORK * (self.sweeps + 1).isqrt() + 500 * rows.len() as u64;
         // The whole table is the main search's job.
-        let proper = self.sweeps > 0 && rows.len() < self.rows.len() && node.depth > 1;
+        let proper = self.sweeps > 0 && rows.len() < self.rows.len() && node.levels > 1;
         if proper && sides_optimal && !best.optimal && 2 * best.tried <= work {
             let (first, most) = if best.cost < TOO_DEEP { (2, best.cost as u32 - 1) } else { (ANY, ANY) };
-            let mut ladder = Ladder::new(self.means, rows.to_vec(), first, most, below(node.depth));
+            let mut ladder = Ladder::new(self.means, rows.to_vec(), first, most, below(node.levels));
             self.splitter.work += ladder.climb(work, &mut || ANY) + 20_000;
             (best.optimal, best.tried) = (ladder.rung.finished(), work);
             if let Some(plan) = ladder.rung.tree {
@@ -217,10 +217,10 @@ impl<'a> Improver<'a> {
     }
 
     /// Of a few tests drawn by their gain, the one under which greedy growth does best.
-    fn look_ahead(&mut self, rows: &[usize], depth: u32, former: Option<Test>) -> Result<Test> {
-        let (width, mut drawn) = (knob(27, 2) + knob(29, 2) * self.sweeps.ilog2() as usize, Vec::new());
+    fn look_ahead(&mut self, rows: &[usize], levels: u32, former: Option<Test>) -> Result<Test> {
+        let (width, mut drawn) = (2 + 2 * self.sweeps.ilog2() as usize, Vec::new());
         self.splitter.rate(rows, |test, gain| {
-            let luck = if Some(test) == former { 0 } else { 256 - self.rng.below(knob(28, 160)) as i64 };
+            let luck = if Some(test) == former { 0 } else { 256 - self.rng.below(160) as i64 };
             let at = drawn.partition_point(|&(score, _)| score >= gain * luck);
             if at < width {
                 drawn.truncate(width - 1);
@@ -229,7 +229,7 @@ impl<'a> Improver<'a> {
         })?;
         let mut best = (u64::MAX, drawn[0].1);
         for (_, test) in drawn.into_iter().filter(|drawn| Some(drawn.1) != former) {
-            let cost = self.greedy_cost(rows.to_vec(), depth, test, best.0)?;
+            let cost = self.greedy_cost(rows.to_vec(), levels, test, best.0)?;
             if cost < best.0 {
                 best = (cost, test);
             }
@@ -238,16 +238,16 @@ impl<'a> Improver<'a> {
     }
 
     /// The cost of the tree grown greedily under `root`, or some cost of at least `enough`.
-    fn greedy_cost(&mut self, mut rows: Vec<usize>, depth: u32, root: Test, enough: u64) -> Result<u64> {
+    fn greedy_cost(&mut self, mut rows: Vec<usize>, levels: u32, root: Test, enough: u64) -> Result<u64> {
         enum Step {
             Grow(Node, Option<Test>),
             /// Notes what has been added to this cost since.
             Note(u128, u64),
         }
         let (table, mut cost) = (self.means.table, 0);
-        let mut steps = vec![Step::Grow(Node { range: 0..rows.len(), depth }, Some(root))];
+        let mut steps = vec![Step::Grow(Node { range: 0..rows.len(), levels }, Some(root))];
         while let Some(step) = steps.pop() {
-            let (Node { range, depth }, test) = match step {
+            let (Node { range, levels }, test) = match step {
                 Step::Grow(..) if cost >= enough => break,
                 Step::Grow(node, test) => (node, test),
                 Step::Note(key, before) => {
@@ -261,9 +261,9 @@ impl<'a> Improver<'a> {
             let test = match test {
                 Some(test) => test,
                 None => {
-                    let key = key(rows, depth);
+                    let key = key(rows, levels);
                     if let Some(known) =
-                        leaf_cost(table, rows, depth).or_else(|| self.greedy_costs.get(&key).copied())
+                        leaf_cost(table, rows, levels).or_else(|| self.greedy_costs.get(&key).copied())
                     {
                         cost += known;
                         continue;
@@ -274,7 +274,7 @@ impl<'a> Improver<'a> {
             };
             let middle = range.start + part(table, rows, test);
             let sides = [middle..range.end, range.start..middle];
-            steps.extend(sides.map(|range| Step::Grow(Node { range, depth: below(depth) }, None)));
+            steps.extend(sides.map(|range| Step::Grow(Node { range, levels: below(levels) }, None)));
         }
         Ok(cost)
     }

@@ -12,7 +12,6 @@ use super::{
     bits::Rows,
     budget::{ANY, Budget},
     exchange::{Post, Seat},
-    knob,
     plan::Plan,
     pool::Pool,
     proof::Log,
@@ -56,16 +55,10 @@ impl Rung<'_> {
                 None => self.tree = Some(plan),
             },
             Answer::Core(name) => {
-                let mut leaves = Budget::new(self.leaves, self.depth).defeats(self.depth);
-                if knob(31, 0) == 1 {
-                    eprintln!("refuted {leaves} rows {} nodes {}", self.sample.len(), unsafe {
-                        super::STATS[0]
-                    });
-                }
+                let leaves = Budget::new(self.leaves, self.depth).defeats(self.depth);
                 self.refuted = Some((leaves, name));
-                leaves = leaves.saturating_add(1);
                 // No tree needs more leaves than rows, so only the depth can be at fault.
-                self.leaves = if leaves as usize > self.sample.len() + 1 { ANY } else { leaves };
+                self.leaves = if leaves as usize > self.sample.len() { ANY } else { leaves + 1 };
             }
         }
     }
@@ -77,7 +70,7 @@ pub struct Ladder<'a> {
 }
 
 impl<'a> Ladder<'a> {
-    /// A ladder for trees on `rows` that tries from `leaves` to `most` leaves. Only the first can be [`ANY`].
+    /// A ladder for trees on `rows` that tries from `leaves` to `most` leaves. From [`ANY`], it finds any tree.
     pub fn new(means: Means<'a>, rows: Vec<usize>, leaves: u32, most: u32, depth: u32) -> Self {
         let (mut pool, labels) = (Pool::new(means.table, rows), means.table.labels());
         let leaf = |row: usize| Plan::Leaf(labels[row]);
@@ -96,10 +89,12 @@ impl<'a> Ladder<'a> {
     /// Does about `work` on each thread, unless it finishes or is stopped first, and returns the work done
     /// on this one. That starts with `errand`, which may lower the most leaves worth trying.
     pub fn climb(&mut self, work: u64, errand: &mut dyn FnMut() -> u32) -> u64 {
+        let mut done = self.crew.climb(&mut self.rung, work, errand);
         while self.rung.sample.len() > self.crew.capacity() {
             self.crew = self.crew.widen();
+            done += self.crew.climb(&mut self.rung, work.saturating_sub(done), &mut || ANY);
         }
-        self.crew.climb(&mut self.rung, work, errand)
+        done
     }
 }
 
@@ -117,8 +112,8 @@ struct Crew<'a, R: Rows> {
     solvers: Vec<Solver<'a, R>>,
 }
 
-/// A turn with less work than this is not worth a thread.
-const SHARED_WORK: u64 = 1_000_000;
+/// A turn gets a thread for each so much work, which keeps the cost of starting them small.
+const WORK_PER_THREAD: u64 = 250_000;
 
 impl<'a, R: Rows + 'a> Crew<'a, R> {
     fn new(means: Means<'a>, words: usize) -> Self {
@@ -150,7 +145,7 @@ impl<'a, R: Rows + 'a> Climb<'a> for Crew<'a, R> {
     }
 
     fn climb(&mut self, rung: &mut Rung<'a>, work: u64, errand: &mut dyn FnMut() -> u32) -> u64 {
-        let threads = if work < SHARED_WORK { self.solvers.len() } else { self.means.threads };
+        let threads = self.means.threads.min((work / WORK_PER_THREAD) as usize);
         while self.solvers.len() < threads {
             let mut solver = Self::recruit(self.means, self.words);
             solver.copy(&self.solvers[0]);
@@ -180,7 +175,7 @@ impl<'a, R: Rows + 'a> Climb<'a> for Crew<'a, R> {
             turn.work(first, work, (count > 0).then(|| Seat::new(&posts, 0)))
         });
         for (solver, post) in self.solvers.iter_mut().zip(posts) {
-            solver.mail.extend(post.into_mail());
+            solver.mail.append(&mut post.inbox());
         }
         done
     }
@@ -195,6 +190,10 @@ struct Turn<'t, 'a> {
     question: AtomicU64,
 }
 
+/// Work between two looks at the clock, and between two trades with other threads.
+const LOOK_WORK: u64 = 500_000;
+const TRADE_WORK: u64 = 20_000;
+/// Added to the question's number when the turn is over.
 const OVER: u64 = 1 << 62;
 
 /// Calls the other threads back, also on a panic.
@@ -214,7 +213,7 @@ impl<'t, 'a> Turn<'t, 'a> {
     /// One thread's share. Returns the work that it did.
     fn work<R: Rows>(&self, solver: &mut Solver<'a, R>, work: u64, seat: Option<Seat<R>>) -> u64 {
         let (start, until) = (solver.work, solver.work.saturating_add(work));
-        let stride = if seat.is_some() { knob(23, 20_000) as u64 } else { 500_000 };
+        let stride = if seat.is_some() { TRADE_WORK } else { LOOK_WORK };
         loop {
             let rung = self.rung();
             let question = self.question.load(Relaxed);

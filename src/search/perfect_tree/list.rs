@@ -1,23 +1,32 @@
 //! Lists of cores, laid out so that a scan takes eight of them in a step.
 
-use super::bits::Rows;
+use super::{
+    bits::Rows,
+    scan::{STEP, Scan},
+};
 
-const STEP: usize = 8;
-
-/// The rows and positions of some cores.
-#[derive(Clone, Default)]
+/// The rows and positions of some cores, oldest first.
+#[derive(Default)]
 pub struct List {
     len: usize,
-    /// The length of a plane. It leaves a whole step to spare.
+    /// The length of `cores` and of each plane. It leaves a whole step to spare.
     room: usize,
-    /// A plane of positions, then a plane for each word of the rows.
+    cores: Vec<u32>,
+    /// From `start` on, which is on a cache line, a plane for each word of the rows.
     planes: Vec<u64>,
+    start: usize,
 }
 
 impl List {
     #[inline(always)]
-    pub fn cores(&self) -> &[u64] {
-        &self.planes[..self.len]
+    pub fn cores(&self) -> &[u32] {
+        &self.cores[..self.len]
+    }
+
+    /// Where a word of an entry is.
+    #[inline(always)]
+    fn place(&self, word: usize, at: usize) -> usize {
+        self.start + word * self.room + at
     }
 
     #[inline(always)]
@@ -26,7 +35,7 @@ impl List {
     }
 
     pub fn bytes(&self) -> usize {
-        size_of::<Self>() + size_of_val(&self.planes[..])
+        size_of::<Self>() + size_of_val(&self.cores[..]) + size_of_val(&self.planes[..])
     }
 
     #[inline(always)]
@@ -38,164 +47,130 @@ impl List {
 
     #[cold]
     fn grow(&mut self, len: usize, words: usize) {
-        let room = (len + len / 2 + 2 * STEP).next_multiple_of(STEP);
-        let mut planes = vec![0; (1 + words) * room];
-        for plane in 0..=words {
-            planes[plane * room..][..self.len].copy_from_slice(&self.planes[plane * self.room..][..self.len]);
+        let room = (len + len / 2 + 4 * STEP).next_multiple_of(STEP);
+        let mut planes = vec![0; words * room + STEP];
+        let start = planes.as_ptr().align_offset(64) % STEP;
+        for word in 0..words {
+            planes[start + word * room..][..self.len]
+                .copy_from_slice(&self.planes[self.place(word, 0)..][..self.len]);
         }
-        (self.planes, self.room) = (planes, room);
+        self.cores.resize(room, 0);
+        (self.planes, self.room, self.start) = (planes, room, start);
     }
 
     #[inline(always)]
     pub fn push<R: Rows>(&mut self, core: usize, rows: &R) {
         self.reserve(self.len + 1, rows.as_ref().len());
-        self.planes[self.len] = core as u64;
+        self.cores[self.len] = core as u32;
         for (word, &bits) in rows.as_ref().iter().enumerate() {
-            self.planes[(1 + word) * self.room + self.len] = bits;
+            let place = self.place(word, self.len);
+            self.planes[place] = bits;
         }
         self.len += 1;
     }
 
     /// Becomes the list of those cores of `all` that lie within `rows`.
     #[inline(always)]
-    pub fn select<R: Rows>(&mut self, all: &Self, rows: &R) {
+    pub fn select<R: Rows>(&mut self, all: &Self, rows: &R, scan: impl Scan) {
         self.len = 0;
         if all.len == 0 {
             return;
         }
-        self.reserve(all.len, rows.as_ref().len());
-        #[cfg(target_arch = "x86_64")]
-        if avx512::detected() {
-            // SAFETY: the processor has these instructions, and the room is reserved.
-            return unsafe { avx512::select(self, all, rows) };
-        }
-        self.select_portably(all, rows);
-    }
-
-    #[inline(always)]
-    fn select_portably<R: Rows>(&mut self, all: &Self, rows: &R) {
-        for start in (0..all.len).step_by(64) {
-            let mut outside = [0; 64];
-            let outside = &mut outside[..(all.len - start).min(64)];
-            for (word, &allowed) in rows.as_ref().iter().enumerate() {
-                let plane = &all.planes[(1 + word) * all.room + start..];
-                outside.iter_mut().zip(plane).for_each(|(outside, bits)| *outside |= bits & !allowed);
-            }
-            let hits =
-                outside.iter().enumerate().fold(0, |hits, (at, &bits)| hits | u64::from(bits == 0) << at);
-            for at in super::bits::ones(hits) {
-                for plane in 0..=rows.as_ref().len() {
-                    self.planes[plane * self.room + self.len] = all.planes[plane * all.room + start + at];
-                }
-                self.len += 1;
-            }
-        }
-    }
-
-    /// Of the cores within `room`, the latest with the fewest rows outside `free`: that count in the high
-    /// half of the result, and the complement of its position in the low. With none, [`u64::MAX`].
-    #[inline(always)]
-    pub fn cheapest<R: Rows>(&self, room: &R, free: &R) -> u64 {
-        if self.len == 0 {
-            return u64::MAX;
-        }
-        #[cfg(target_arch = "x86_64")]
-        if avx512::detected() {
-            // SAFETY: the processor has these instructions, and the list holds sets of this width.
-            return unsafe { avx512::cheapest(self, room, free) };
-        }
-        self.cheapest_portably(room, free)
-    }
-
-    #[inline(always)]
-    fn cheapest_portably<R: Rows>(&self, room: &R, free: &R) -> u64 {
-        let mut best = u64::MAX;
-        for (at, &core) in self.cores().iter().enumerate() {
-            let (mut outside, mut cost) = (0, 0);
-            for (word, (room, free)) in room.as_ref().iter().zip(free.as_ref()).enumerate() {
-                let bits = self.planes[(1 + word) * self.room + at];
-                outside |= bits & !room;
-                cost += u64::from((bits & !free).count_ones());
-            }
-            best = best.min(if outside == 0 { cost << 32 | u64::from(!(core as u32)) } else { u64::MAX });
-        }
-        best
-    }
-}
-
-/// The compiler finds neither the compressing moves nor the masked tails by itself.
-#[cfg(target_arch = "x86_64")]
-mod avx512 {
-    use std::arch::x86_64::*;
-
-    use super::{List, Rows, STEP};
-
-    #[inline(always)]
-    pub fn detected() -> bool {
-        is_x86_feature_detected!("avx512vpopcntdq") && super::super::knob(20, 1) == 1
-    }
-
-    /// A bit for each entry of the step at `start`.
-    #[inline(always)]
-    fn valid(list: &List, start: usize) -> u8 {
-        (0xff_u32 >> STEP.saturating_sub(list.len - start)) as u8
-    }
-
-    /// # Safety
-    /// `list` must have the plane, and `start` be at most its length.
-    #[inline]
-    #[target_feature(enable = "avx512f")]
-    unsafe fn load(list: &List, plane: usize, start: usize) -> __m512i {
-        debug_assert!(plane * list.room + start + STEP <= list.planes.len());
-        // SAFETY: each plane has a step to spare.
-        unsafe { _mm512_loadu_si512(list.planes.as_ptr().add(plane * list.room + start).cast()) }
-    }
-
-    /// # Safety
-    /// Both lists must hold sets as wide as `rows`, and `some` have room for all of `all`.
-    #[inline]
-    #[target_feature(enable = "avx512f,popcnt")]
-    pub unsafe fn select<R: Rows>(some: &mut List, all: &List, rows: &R) {
-        let (out, room, mut len) = (some.planes.as_mut_ptr(), some.room, 0);
-        for start in (0..all.len).step_by(STEP) {
-            let mut keep = valid(all, start);
-            // SAFETY: `len <= start < all.len`, and the planes of both have a step to spare past that.
+        let rows = rows.as_ref();
+        self.reserve(all.len, rows.len());
+        assert!(self.has_planes(rows.len()) && all.has_planes(rows.len()));
+        let (from, to) = (all.planes[all.start..].as_ptr(), self.planes[self.start..].as_mut_ptr());
+        let (from_cores, to_cores) = (all.cores.as_ptr(), self.cores.as_mut_ptr());
+        let (from_room, to_room, mut len, mut keep) = (all.room, self.room, 0, 0);
+        for first in (0..all.len).step_by(STEP) {
+            // SAFETY: `len <= first < all.len`, and both lists have a step to spare past that.
+            // Checking each step's bounds would cost as much as the step.
             unsafe {
-                for (word, &allowed) in rows.as_ref().iter().enumerate() {
-                    let outside = _mm512_set1_epi64(!allowed as i64);
-                    keep = _mm512_mask_testn_epi64_mask(keep, load(all, 1 + word, start), outside);
+                keep = all.within(first, rows, scan);
+                for word in 0..rows.len() {
+                    let words = &*from.add(word * from_room + first).cast();
+                    scan.pack_words(words, keep, &mut *to.add(word * to_room + len).cast());
                 }
-                for plane in 0..=rows.as_ref().len() {
-                    let entries = load(all, plane, start);
-                    let kept = _mm512_mask_compress_epi64(entries, keep, entries);
-                    _mm512_storeu_si512(out.add(plane * room + len).cast(), kept);
-                }
+                scan.pack_cores(&*from_cores.add(first).cast(), keep, &mut *to_cores.add(len).cast());
             }
             len += keep.count_ones() as usize;
         }
-        some.len = len;
+        self.len = len - (keep & !all.last_step()).count_ones() as usize;
     }
 
-    /// # Safety
-    /// `list` must hold sets as wide as `room`.
-    #[inline]
-    #[target_feature(enable = "avx512f,avx512vpopcntdq")]
-    pub unsafe fn cheapest<R: Rows>(list: &List, room: &R, free: &R) -> u64 {
-        let mut best = _mm512_set1_epi64(-1);
-        for start in (0..list.len).step_by(STEP) {
-            let (mut fits, mut cost) = (valid(list, start), _mm512_setzero_si512());
-            for (word, (&room, &free)) in room.as_ref().iter().zip(free.as_ref()).enumerate() {
-                // SAFETY: `start < list.len`.
-                let bits = unsafe { load(list, 1 + word, start) };
-                fits = _mm512_mask_testn_epi64_mask(fits, bits, _mm512_set1_epi64(!room as i64));
-                let new = _mm512_and_si512(bits, _mm512_set1_epi64(!free as i64));
-                cost = _mm512_add_epi64(cost, _mm512_popcnt_epi64(new));
+    /// The latest core within `rows`.
+    #[inline(always)]
+    pub fn find<R: Rows>(&self, rows: &R, scan: impl Scan) -> Option<usize> {
+        assert!(self.len == 0 || self.has_planes(rows.as_ref().len()));
+        let mut entries = self.last_step();
+        for first in (0..self.len.div_ceil(STEP)).rev().map(|step| step * STEP) {
+            // SAFETY: `first < self.len`.
+            if let Some(at) = (entries & unsafe { self.within(first, rows.as_ref(), scan) }).checked_ilog2() {
+                return Some(self.cores[first + at as usize] as usize);
             }
-            // SAFETY: as above.
-            let age = _mm512_xor_si512(unsafe { load(list, 0, start) }, _mm512_set1_epi64(u32::MAX.into()));
-            best =
-                _mm512_mask_min_epu64(best, fits, best, _mm512_or_si512(_mm512_slli_epi64::<32>(cost), age));
+            entries = u8::MAX;
         }
-        _mm512_reduce_min_epu64(best)
+        None
+    }
+
+    #[inline(always)]
+    fn has_planes(&self, words: usize) -> bool {
+        self.place(words, 0) <= self.planes.len()
+    }
+
+    /// A bit for each entry that the last step has.
+    #[inline(always)]
+    fn last_step(&self) -> u8 {
+        u8::MAX >> (self.len.wrapping_neg() % STEP)
+    }
+
+    /// A bit for each entry of the step at `first` that lies within `rows`.
+    ///
+    /// # Safety
+    /// There must be a plane for each word of `rows`, and `first` be less than the length.
+    #[inline(always)]
+    unsafe fn within(&self, first: usize, rows: &[u64], scan: impl Scan) -> u8 {
+        let mut outside = [0; STEP];
+        for (word, &allowed) in rows.iter().enumerate() {
+            // SAFETY: each plane has a step to spare.
+            let words: &[u64; STEP] = unsafe { &*self.planes.as_ptr().add(self.place(word, first)).cast() };
+            scan.gather(&mut outside, words, !allowed);
+        }
+        scan.zeros(&outside)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{super::scan, *};
+    use crate::model::Rng;
+
+    struct Scans;
+
+    impl scan::Job for Scans {
+        type Output = ();
+
+        fn run(self, scan: impl Scan) {
+            let mut rng = Rng::new(1);
+            for len in 0..200 {
+                let mut sparse = || [(); 2].map(|()| rng.bits() & rng.bits() & rng.bits() & rng.bits());
+                let sets: Vec<[u64; 2]> = (0..len).map(|_| sparse()).collect();
+                let room = sparse().map(|word| !word);
+                let [mut all, mut some] = <[List; 2]>::default();
+                sets.iter().enumerate().for_each(|(core, rows)| all.push(core, rows));
+
+                let inside: Vec<_> = (0..len).filter(|&at| sets[at].within(&room)).collect();
+                assert_eq!(all.find(&room, scan), inside.last().copied());
+                some.select(&all, &room, scan);
+                assert!(some.cores().iter().map(|&core| core as usize).eq(inside.iter().copied()));
+                let rows = |at| [0, 1].map(|word| some.planes[some.place(word, at)]);
+                assert!((0..inside.len()).all(|at| rows(at) == sets[inside[at]]));
+            }
+        }
+    }
+
+    #[test]
+    fn scans_agree_with_their_definitions_on_each_instruction_set() {
+        (0..3).for_each(|skip| scan::run_below(skip, Scans));
     }
 }

@@ -1,5 +1,4 @@
 //! The smallest tree that classifies every row, by learning cores. See `docs/tree-search.md`.
-#![allow(missing_docs, static_mut_refs)]
 
 mod bits;
 mod boxes;
@@ -16,6 +15,7 @@ mod plan;
 mod pool;
 mod proof;
 mod sample;
+mod scan;
 mod solver;
 mod splitter;
 
@@ -29,18 +29,6 @@ use self::{
     proof::Log,
 };
 use crate::model::{Control, Error, Result, Table, TreeLimits, TreeSearch};
-
-pub static mut KNOBS: [usize; 32] = [usize::MAX; 32];
-pub static mut STATS: [usize; 64] = [0; 64];
-#[inline(always)]
-fn knob(at: usize, default: usize) -> usize {
-    let value = unsafe { KNOBS[at] };
-    if value == usize::MAX { default } else { value }
-}
-#[inline(always)]
-fn stat(at: usize, add: usize) {
-    unsafe { STATS[at] += add }
-}
 
 /// Work in the first turn. It doubles with each turn, so a small table never starts a thread.
 const FIRST_TURN: u64 = 250_000;
@@ -94,21 +82,21 @@ fn search(means: Means, bounds: &mut Bounds) -> Result<()> {
         work = LONGEST_TURN.min(2 * work);
         // While the bounds are far apart, a better tree is worth as much as a better bound.
         let far = bounds.best.as_ref().is_none_or(|best| bounds.refuted < best.leaves() / 3 * 2);
-        allowance += work / if far { knob(3, 2) } else { knob(4, 16) } as u64;
+        allowance += work / if far { 2 } else { 20 };
         let mut improved = Ok(());
         ladder.climb(work, &mut || {
             improved = improver.improve(allowance);
             bounds.offer(improver.best());
             bounds.most()
         });
-        improved?;
         bounds.note(&ladder.rung)?;
+        improved?;
 
         // With no limit on leaves to divide between the sides, a depth is far quicker to refute.
         if bounds.best.is_none() && improver.best().is_none() && depth != ANY && !bounds.met() {
             let any_size = any_size.get_or_insert_with(|| Ladder::new(share(4), all_rows(), ANY, ANY, depth));
             if !any_size.rung.finished() {
-                any_size.climb(2 * work, &mut || ANY);
+                any_size.climb(work, &mut || ANY);
                 bounds.note(&any_size.rung)?;
             }
         }

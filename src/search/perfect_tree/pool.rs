@@ -2,13 +2,15 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{knob, plan::Plan};
+use super::plan::Plan;
 use crate::model::{ColumnKind, Table};
 
 /// Misclassified rows that are compared before one is picked.
 const CANDIDATES: usize = 64;
 /// Rows, spread evenly, that stand for the whole pool when distances are measured.
 const LANDMARKS: usize = 400;
+/// The nearest rows of other classes that count towards a row's remoteness.
+const NEIGHBOURS: usize = 5;
 /// Columns that count towards a distance.
 const AXES: usize = 512;
 
@@ -40,8 +42,7 @@ impl<'a> Pool<'a> {
             if column.kind() == ColumnKind::Categorical && count > 2 {
                 position.extend((0..count.min(8)).map(|word| if code % 8 == word { 64 } else { 0 }));
             } else {
-                position
-                    .push((code * if count == 2 { knob(7, 128) } else { 255 } / (count - 1).max(1)) as u8);
+                position.push((code * if count == 2 { 128 } else { 255 } / (count - 1).max(1)) as u8);
             }
         }
         position.resize(position.len().next_multiple_of(32), 0);
@@ -60,30 +61,10 @@ impl<'a> Pool<'a> {
         };
         let others = self.landmarks.iter().filter(|other| labels[other.0] != labels[row]);
         let mut distances: Vec<u32> = others.map(|other| distance(&other.1)).collect();
-        let near = knob(10, 5);
-        if distances.len() > near {
-            distances.select_nth_unstable(near);
+        if distances.len() > NEIGHBOURS {
+            distances.select_nth_unstable(NEIGHBOURS);
         }
-        let mut remoteness: u64 =
-            distances.iter().take(near).map(|&distance| u64::from(distance)).sum::<u64>() * 100 / near as u64;
-        if knob(11, 0) > 0 {
-            remoteness += self.landmarks.iter().map(|o| distance(&o.1) as u64).sum::<u64>()
-                * knob(11, 0) as u64
-                / self.landmarks.len() as u64;
-        }
-        if knob(6, 0) > 0 {
-            let mut d: Vec<u32> = self
-                .landmarks
-                .iter()
-                .filter(|other| labels[other.0] == labels[row])
-                .map(|other| distance(&other.1))
-                .collect();
-            d.sort();
-            remoteness = (remoteness as i64
-                + 10_000_000
-                + d.iter().skip(1).take(near).map(|&d| d as i64).sum::<i64>() * (knob(6, 0) as i64 - 100)
-                    / near as i64) as u64;
-        }
+        let remoteness = distances.iter().take(NEIGHBOURS).map(|&distance| u64::from(distance)).sum();
         self.work += (self.landmarks.len() * (4 + position.len() / 16)) as u64;
         self.remoteness.insert(row, remoteness);
         remoteness

@@ -43,9 +43,9 @@ pub struct Sample<'a, R: Rows> {
     two_valued: FxHashMap<u64, ColumnId>,
 }
 
-/// The words of a two-valued column, turned so that the first row is 0.
+/// The words of a two-valued column, turned so that the first row is 0. Long columns are not compared.
 fn pattern(column: &Column) -> Option<Vec<usize>> {
-    let ones = column.ones()?;
+    let ones = column.ones().filter(|ones| ones.len() <= 1 << 14)?;
     Some(column.passing(Cut::Is((!ones.contains(0)).into())).as_slice().to_vec())
 }
 
@@ -116,7 +116,7 @@ impl<'a, R: Rows> Sample<'a, R> {
                 if twin != id && pattern(table.column(twin)) == Some(mine) {
                     return false;
                 }
-            } else if column.kind() != ColumnKind::Numeric {
+            } else if column.kind() != ColumnKind::Numeric && column.ones().is_none() {
                 if met.len() == 2 {
                     wake(Some(met[0]), 1);
                 }
@@ -143,6 +143,24 @@ impl<'a, R: Rows> Sample<'a, R> {
             |row| hull.raise(&points[row]),
         );
         hull
+    }
+
+    /// One block of the bounding box of `rows`, and of where a leaf stops: where the second class starts.
+    #[inline(always)]
+    pub fn outline(&self, rows: &R, block: usize) -> (Block<R::Rank>, Block<R::Rank>) {
+        let (mut hull, mut second) = (Block::lowest(), Block::lowest());
+        for (_, class) in &self.classes {
+            let own = self.hull(&rows.and(class), block);
+            second.raise(&own.min(&hull));
+            hull.raise(&own);
+        }
+        (hull, second.starts())
+    }
+
+    /// The class of `rows` with all its rows, if they have only one. There must be a row.
+    #[inline(always)]
+    pub fn pure(&self, rows: &R) -> Option<&(Class, R)> {
+        Some(self.class(rows.first()?)).filter(|class| rows.within(&class.1))
     }
 
     /// The feature of `lane`, and the rank at which it parts the lane's values under `limit` from the rest.

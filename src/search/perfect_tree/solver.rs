@@ -2,23 +2,22 @@
 
 use super::{
     bits::Rows,
-    boxes::Block,
     budget::Budget,
     cores::{Core, Cores},
     exchange::Seat,
-    explain::Parts,
+    explain::{Explainer, Scene},
     fits::{Fit, Fits},
     frame::Frame,
-    knob,
     list::List,
     plan::Plan,
     proof::Log,
     sample::Sample,
+    scan::{self, Job, Scan},
 };
 use crate::model::{Control, Table};
 
 /// The work of a subproblem apart from its scans, for each block. A unit is about a nanosecond.
-const NODE_WORK: usize = 600;
+const NODE_WORK: usize = 1200;
 /// One subproblem in this many counts towards the idleness of the cores inside it.
 const AUDIT: u64 = 16;
 /// Blocks of boxes that are computed for the mail between two looks at the clock.
@@ -30,6 +29,8 @@ pub enum Answer {
     Core(u64),
 }
 
+/// Aligned so that two threads' solvers share no cache line.
+#[repr(align(128))]
 pub struct Solver<'a, R: Rows> {
     log: Option<&'a Log>,
     memory: usize,
@@ -41,7 +42,7 @@ pub struct Solver<'a, R: Rows> {
     /// The first `height` are the open subproblems, each a side of the one before.
     frames: Vec<Frame<R>>,
     height: usize,
-    parts: Parts<R>,
+    explainer: Explainer<R>,
     scratch: List,
     nodes: u64,
     pub work: u64,
@@ -55,7 +56,7 @@ impl<'a, R: Rows> Solver<'a, R> {
         Self {
             log,
             memory,
-            parts: Parts::new(&sample.none),
+            explainer: Explainer::default(),
             sample,
             cores: Cores::new(),
             mail: Vec::new(),
@@ -98,7 +99,7 @@ impl<'a, R: Rows> Solver<'a, R> {
 
     /// Works on the whole sample until there is an answer or `until` work is done. It can be resumed.
     pub fn solve(&mut self, budget: Budget, until: u64, seat: Option<&Seat<R>>) -> Option<Answer> {
-        solve(self, budget, until, seat)
+        scan::run(Spell { solver: self, budget, until, seat })
     }
 
     /// Takes in the latest of the mail, and drops the subproblems that it settles.
@@ -127,10 +128,8 @@ impl<'a, R: Rows> Solver<'a, R> {
 
     /// Returns a known tree for `rows`, or else opens a subproblem for them.
     #[inline(always)]
-    fn ask(&mut self, rows: R, budget: Budget) -> Option<Fit<R>> {
-        super::stat(8, 1);
-        let (class, right) = self.sample.class(rows.first().expect("each side has rows"));
-        if rows.within(right) {
+    fn ask(&mut self, rows: R, budget: Budget, scan: impl Scan) -> Option<Fit<R>> {
+        if let Some((class, right)) = self.sample.pure(&rows) {
             return Some(Fit { plan: Plan::Leaf(*class), right: right.clone() });
         } else if let Some(fit) = self.fits.find(&rows, budget) {
             return Some(fit);
@@ -139,9 +138,10 @@ impl<'a, R: Rows> Solver<'a, R> {
             Some(frame) => (frame.rows, frame.budget, frame.low) = (rows, budget, None),
             None => self.frames.push(Frame::new(rows, budget)),
         }
-        self.fill(self.height);
-        super::stat(0, 1);
+        self.fill(self.height, scan);
+
         self.nodes += 1;
+
         if self.nodes.is_multiple_of(AUDIT) {
             for list in self.frames[self.height].lists() {
                 list.cores().iter().for_each(|&core| self.cores.idle[core as usize] += 1);
@@ -153,34 +153,31 @@ impl<'a, R: Rows> Solver<'a, R> {
 
     /// Gives the frame at `level` the cores inside it.
     #[inline(always)]
-    fn fill(&mut self, level: usize) {
+    fn fill(&mut self, level: usize, scan: impl Scan) {
         let (parents, frames) = self.frames.split_at_mut(level);
         frames[0].open(&self.sample);
         let scans = match parents.last() {
-            Some(parent) => frames[0].inherit(parent, &self.cores, &mut self.scratch),
+            Some(parent) => frames[0].inherit(parent, &self.cores, &mut self.scratch, scan),
             None => 4 * self.cores.all.len(),
         };
         frames[0].catch_up(&self.cores);
-        self.work += (NODE_WORK * self.sample.blocks() + 2 * scans) as u64;
+        self.work += (NODE_WORK * self.sample.blocks() + 3 * scans) as u64;
     }
 
     /// Closes the last subproblem with a core, and returns the core's name.
     #[inline(always)]
-    fn learn(&mut self, seat: Option<&Seat<R>>) -> u64 {
+    fn learn(&mut self, seat: Option<&Seat<R>>, scan: impl Scan) -> u64 {
         self.height -= 1;
-        let (frame, parts) = (&self.frames[self.height], &mut self.parts);
-        parts.explain(frame, &self.cores, &self.sample, self.log.is_some());
-        parts.cores.iter().for_each(|&part| self.cores.idle[part] = 0);
+        let (frame, parts) = (&self.frames[self.height], &mut self.explainer);
+        // Listing all the parts now and then shows which cores are of use.
+        let all_parts = self.log.is_some() || self.nodes.is_multiple_of(AUDIT);
+        let rows = parts.explain(&Scene { frame, cores: &self.cores, sample: &self.sample, scan }, all_parts);
+        parts.cores.iter().for_each(|&part| self.cores.note_use(part));
         let name = self.log.map_or(0, |log| {
             let pairs = parts.pairs.iter().map(|pair| pair.map(|row| self.sample.rows[row]));
             log.union(frame.budget, parts.cores.iter().map(|&part| self.cores.all[part].name), pairs)
         });
-        super::stat(1, 1);
-        super::stat(5, parts.rows.count() as usize);
-        super::stat(6, frame.rows.count() as usize);
-        super::stat(7, parts.cores.len());
-        super::stat(20 + frame.total.min(19), 1);
-        let core = Core { rows: parts.rows.clone(), budget: frame.budget, name };
+        let core = Core { rows, budget: frame.budget, name };
         if let Some(seat) = seat {
             seat.share(&core);
         }
@@ -190,99 +187,93 @@ impl<'a, R: Rows> Solver<'a, R> {
 
     /// Forgets cores that are often scanned and seldom used, and more if memory is short.
     #[inline(always)]
-    fn forget(&mut self) {
-        let patience = knob(12, 20) as u32 + ((self.nodes.isqrt() * knob(13, 0) as u64) / 100) as u32;
-        let mut keep: Vec<bool> = self.cores.idle.iter().map(|&idle| idle <= patience).collect();
-        // Vectors hold up to twice what they need.
-        let each = 2 * (self.sample.blocks() * size_of::<Block<R::Rank>>() + size_of::<Core<R>>() + 8)
-            + size_of_val(self.sample.none.as_ref());
-        let frames: usize = self.frames.iter().map(Frame::bytes).sum();
-        let (count, room) = (keep.len(), self.memory.saturating_sub(frames).max(self.memory / 8) / each);
-        if count > room / 2 {
-            // Large cores cost the most to find again, and new ones are the likeliest to be needed.
-            let worth = |at: usize| at + count / 4 * self.cores.all[at].budget.leaves.min(64) as usize;
-            let mut order: Vec<usize> = (0..count).filter(|&at| keep[at]).collect();
-            if let Some(surplus) = order.len().checked_sub(room / 2 + 1) {
-                order.select_nth_unstable_by_key(surplus, |&at| worth(at));
-                order[..=surplus].iter().for_each(|&at| keep[at] = false);
-            }
+    fn forget(&mut self, scan: impl Scan) {
+        let frame_bytes = |frames: &[Frame<R>]| frames.iter().map(Frame::bytes).sum::<usize>();
+        if frame_bytes(&self.frames) > self.memory / 2 {
             self.frames.truncate(self.height);
         }
+        let spare = self.memory.saturating_sub(frame_bytes(&self.frames)).max(self.memory / 4);
+        let room = spare / Cores::bytes_each(&self.sample);
+        let mut keep = self.cores.worth_keeping(room - room / 8);
         for frame in &mut self.frames[..self.height] {
             frame.catch_up(&self.cores);
             frame.protect(&self.cores, &mut keep);
         }
         self.cores.retain(&keep);
         for level in 0..self.height {
-            self.fill(level);
+            self.fill(level, scan);
         }
         let count = self.cores.all.len();
-        super::stat(10, 1);
-        unsafe { super::STATS[11] = count };
-        self.crowded = count + (count / knob(19, 8)).max(500).min(room / 2).max(16);
+        self.crowded = count + (count / 8).max(500).min(room / 8).max(16);
     }
 }
 
-#[multiversion::multiversion(targets(
-    "x86_64+avx512f+avx512bw+avx512vl+avx512dq+avx512vpopcntdq+bmi1+bmi2+popcnt",
-    "x86_64+avx2+bmi1+bmi2+popcnt"
-))]
-fn solve<R: Rows>(
-    solver: &mut Solver<'_, R>,
+/// The arguments of [`Solver::solve`].
+struct Spell<'s, 'a, 'p, R: Rows> {
+    solver: &'s mut Solver<'a, R>,
     budget: Budget,
     until: u64,
-    seat: Option<&Seat<R>>,
-) -> Option<Answer> {
-    solver.read_mail();
-    let mut asked = None;
-    if solver.height == 0 || solver.frames[0].budget != budget {
-        solver.height = 0;
-        asked = Some((solver.sample.all.clone(), budget));
-    }
-    // The tree for the side last asked about, if it has one.
-    let mut found = None;
-    loop {
-        if let Some((rows, budget)) = asked.take() {
-            found = solver.ask(rows, budget);
+    seat: Option<&'s Seat<'p, R>>,
+}
+
+impl<R: Rows> Job for Spell<'_, '_, '_, R> {
+    type Output = Option<Answer>;
+
+    #[inline(always)]
+    fn run(self, scan: impl Scan) -> Option<Answer> {
+        let Self { solver, budget, until, seat } = self;
+        solver.read_mail();
+        let mut asked = None;
+        if solver.height == 0 || solver.frames[0].budget != budget {
+            solver.height = 0;
+            asked = Some((solver.sample.all.clone(), budget));
         }
-        let Some(level) = solver.height.checked_sub(1) else {
-            return found.map(|fit| Answer::Tree(fit.plan));
-        };
-        if solver.cores.all.len() >= solver.crowded {
-            solver.forget();
-        }
-        let (frame, sample) = (&mut solver.frames[level], &solver.sample);
-        frame.catch_up(&solver.cores);
-        let root = frame.root;
-        match (found.take(), frame.low.take()) {
-            (Some(high), Some(low)) => {
-                let under = sample.under(&sample.all, root.lane, root.limit);
-                let fit = Fit {
-                    plan: Plan::split(sample.literal(root.lane, root.limit), low.plan, high.plan),
-                    right: low.right.and(&under).or(&high.right.minus(&under)),
-                };
-                solver.fits.insert(fit.clone(), frame.budget);
-                (found, solver.height) = (Some(fit), level);
+        // The tree for the side last asked about, if it has one.
+        let mut found = None;
+        loop {
+            if let Some((rows, budget)) = asked.take() {
+                found = solver.ask(rows, budget, scan);
             }
-            (Some(low), None) => {
-                frame.low = Some(low);
-                let rest = frame.rows.minus(&sample.under(&frame.rows, root.lane, root.limit));
-                asked = Some((rest, frame.side(frame.total - root.size)));
+            let Some(level) = solver.height.checked_sub(1) else {
+                return found.map(|fit| Answer::Tree(fit.plan));
+            };
+            if solver.cores.all.len() >= solver.crowded {
+                solver.forget(scan);
             }
-            (None, _) if solver.work >= until => return None,
-            (None, _) => {
-                let claims = seat.and_then(|seat| seat.claims(level, &frame.rows, frame.budget));
-                let taken = |size, lane| claims.as_ref().is_some_and(|claims| claims.taken(size, lane));
-                if let Some(root) = frame.next_root(sample, taken) {
-                    if let Some(claims) = claims {
-                        claims.take(root.size, root.lane);
-                    }
-                    frame.root = root;
-                    asked = Some((sample.under(&frame.rows, root.lane, root.limit), frame.side(root.size)));
-                } else {
-                    let name = solver.learn(seat);
-                    if level == 0 {
-                        return Some(Answer::Core(name));
+            let (frame, sample) = (&mut solver.frames[level], &solver.sample);
+            frame.catch_up(&solver.cores);
+            let root = frame.root;
+            match (found.take(), frame.low.take()) {
+                (Some(high), Some(low)) => {
+                    let under = sample.under(&sample.all, root.lane, root.limit);
+                    let fit = Fit {
+                        plan: Plan::split(sample.literal(root.lane, root.limit), low.plan, high.plan),
+                        right: low.right.and(&under).or(&high.right.minus(&under)),
+                    };
+                    solver.fits.insert(fit.clone(), frame.budget);
+                    (found, solver.height) = (Some(fit), level);
+                }
+                (Some(low), None) => {
+                    frame.low = Some(low);
+                    let rest = frame.rows.minus(&sample.under(&frame.rows, root.lane, root.limit));
+                    asked = Some((rest, frame.side(frame.total - root.size)));
+                }
+                (None, _) if solver.work >= until => return None,
+                (None, _) => {
+                    let claims = seat.and_then(|seat| seat.claims(level, &frame.rows, frame.budget));
+                    let taken = |size, lane| claims.as_ref().is_some_and(|claims| claims.taken(size, lane));
+                    if let Some(root) = frame.next_root(sample, taken) {
+                        if let Some(claims) = claims {
+                            claims.take(root.size, root.lane);
+                        }
+                        frame.root = root;
+                        asked =
+                            Some((sample.under(&frame.rows, root.lane, root.limit), frame.side(root.size)));
+                    } else {
+                        let name = solver.learn(seat, scan);
+                        if level == 0 {
+                            return Some(Answer::Core(name));
+                        }
                     }
                 }
             }

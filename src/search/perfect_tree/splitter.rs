@@ -27,7 +27,9 @@ pub struct Splitter<'a> {
 fn n_log_n(n: usize) -> i64 {
     let Some(whole) = n.checked_ilog2() else { return 0 };
     let fraction = ((n as i64) << 16 >> whole) - (1 << 16);
-    n as i64 * ((i64::from(whole) << 16) + fraction + (fraction * ((1 << 16) - fraction) * 22_713 >> 32))
+    // A parabola through both ends of the octave.
+    let bulge = (fraction * ((1 << 16) - fraction) * 22_713) >> 32;
+    n as i64 * ((i64::from(whole) << 16) + fraction + bulge)
 }
 
 impl<'a> Splitter<'a> {
