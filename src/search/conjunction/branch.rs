@@ -46,7 +46,7 @@ pub struct Node {
     /// Their weight.
     pub weight: u64,
     /// Literals that leave less than this were dropped as too costly.
-    need: u64,
+    pub need: u64,
     /// The slots that are neither banned nor too costly.
     pub open: Vec<u64>,
     banned: Vec<u64>,
@@ -102,7 +102,7 @@ impl<L: Lanes> Search<'_, '_, L> {
     /// Branches that take a literal are calls; those that ban one go round the loop.
     #[inline(always)]
     fn expand(&mut self, node: &mut Node, inherited: &Matrix, clauses: &Clauses) {
-        let (began, mut packed) = (self.walk.work, false);
+        let (began, at_root, mut packed) = (self.walk.work, self.walk.path.len() == self.known, false);
         if let Some(step) = self.tighten(node, inherited, Some(clauses)) {
             return self.walk.log(step);
         }
@@ -136,7 +136,9 @@ impl<L: Lanes> Search<'_, '_, L> {
                         return self.walk.log(step);
                     }
                 }
-                Move::Branch if handover::suits(self.lanes, self.walk.problem, self.frame, node, spent) => {
+                Move::Branch
+                    if handover::suits(self.lanes, self.walk.problem, self.frame, node, spent, at_root) =>
+                {
                     node.queue = handover::heavy(node).collect();
                     if node.queue.is_empty() {
                         let layout =
@@ -231,8 +233,9 @@ impl<L: Lanes> Search<'_, '_, L> {
         let Some(slack) = node.weight.checked_sub(self.walk.need) else { return Some(Step::Light) };
         let slack = if problem.tuning.costly { slack } else { u64::MAX };
         node.need = node.weight.saturating_sub(slack);
-        node.losses.resize(64 * words, 0);
-        node.free.resize(words, 0);
+        if node.free.len() != words {
+            (node.losses, node.free) = (vec![0; 64 * words], vec![0; words]);
+        }
         if inherited.is_none() {
             swap(&mut node.clauses, &mut node.spare);
         }

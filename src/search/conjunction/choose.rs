@@ -58,12 +58,8 @@ impl Chooser {
             return Move::Force;
         }
         // Of the shortest clauses, the one whose branches have the least room.
-        let (slack, mut best, mut tried) = (node.weight - walk.need, (f64::INFINITY, 0), 0);
+        let (slack, mut best) = (node.weight - walk.need, (f64::INFINITY, 0));
         for_short(lanes, &self.sizes, least, |clause| {
-            if tried == 1000_u64 {
-                return;
-            }
-            tried += 1;
             let mut cost = 0.0;
             clauses.for_slots(clause, open, |slot| {
                 let room = (slack.saturating_sub(losses[slot]) + 1) as f64;
@@ -75,7 +71,7 @@ impl Chooser {
         });
         clauses.for_slots(best.1, open, |slot| queue.push(slot));
         // The costliest comes first: its small branch is the one that has no bans to help it.
-        queue.sort_unstable_by_key(|&slot| (losses[slot], slot));
+        queue.sort_unstable_by_key(|&slot| losses[slot]);
         Move::Branch
     }
 
@@ -159,6 +155,8 @@ fn for_short<L: Lanes>(lanes: L, sizes: &[u64], most: u64, mut visit: impl FnMut
             short |= u64::from(lanes.at_most(lanes.load(sizes, LANES * block), lanes.splat(most)))
                 << (LANES * block);
         }
-        bits::ones(word, short).for_each(&mut visit);
+        for clause in bits::ones(word, short) {
+            visit(clause);
+        }
     }
 }

@@ -64,7 +64,9 @@ impl Clauses {
     #[inline(always)]
     pub fn for_slots(&self, clause: usize, slots: &[u64], mut visit: impl FnMut(usize)) {
         for (word, slots) in slots.iter().enumerate() {
-            bits::ones(word, self.planes[word * self.stride + clause] & slots).for_each(&mut visit);
+            for slot in bits::ones(word, self.planes[word * self.stride + clause] & slots) {
+                visit(slot);
+            }
         }
     }
 

@@ -205,17 +205,13 @@ mod x86 {
     }
 }
 
-/// Evaluates an expression with `$lanes` bound to the best instructions of this processor.
+/// Evaluates an expression with `$lanes` bound to AVX-512, if `$wide` and the processor allow it.
 macro_rules! with_lanes {
     ($wide:expr, |$lanes:ident| $body:expr) => {
-        match () {
+        match $wide {
             #[cfg(target_arch = "x86_64")]
-            () if let Some($lanes) =
-                $crate::search::conjunction::lanes::Avx512::detect().filter(|_| $wide) =>
-            {
-                $body
-            }
-            () => {
+            true if let Some($lanes) = $crate::search::conjunction::lanes::Avx512::detect() => $body,
+            _ => {
                 let $lanes = $crate::search::conjunction::lanes::Portable;
                 $body
             }

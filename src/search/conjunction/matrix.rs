@@ -117,7 +117,9 @@ impl Matrix {
     pub fn gather(&mut self, source: &Self, live: &[u64]) {
         (self.slots, self.digits) = (source.slots, source.digits);
         self.rows.clear();
-        bits::members(live).for_each(|row| self.rows.push(source.rows[row]));
+        for (word, &mask) in live.iter().enumerate() {
+            self.rows.extend(bits::ones(word, mask).map(|row| source.rows[row]));
+        }
         gather_columns(&mut self.excluded, &source.excluded, source.slots, live);
         gather_columns(&mut self.weights, &source.weights, source.digits, live);
     }

@@ -64,7 +64,7 @@ pub fn best_conjunction(
 fn solve(problem: &Problem, proof: Option<&mut (dyn Write + Send)>) -> Result<Found<Conjunction>> {
     let whole = Region::whole(problem);
     whole.offer(problem, std::iter::empty());
-    let forest = Forest::new(problem, &whole, proof.map(|out| Proof::new(out)));
+    let forest = Forest::new(problem, &whole, proof.map(Proof::new));
     schedule::run(problem, &whole, &forest);
     let (bound, answer) = (forest.bound(), problem.answer());
     forest.into_proof().map(Proof::finish).transpose()?;

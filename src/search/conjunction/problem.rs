@@ -47,7 +47,7 @@ impl Default for Tuning {
             colours: None,
             side_jobs: true,
             avx512: true,
-            thresholds: 64_u64 as usize,
+            thresholds: 64,
             frame_bytes: 64 << 20,
             tick: 100_000,
             part_bytes: 1 << 20,
@@ -129,10 +129,14 @@ impl<'a> Problem<'a> {
         (rows * self.literals.sides.len() < 1 << 18 || !self.control.stopped()).then_some(())
     }
 
-    /// The most literals of `side` in a matrix of `rows` rows.
+    /// The literals of each side that a matrix of `rows` rows has room for.
+    pub fn room_per_side(&self, rows: usize) -> usize {
+        (4 * self.frame_bytes() / (rows * self.literals.sides.len()).max(1)).max(4)
+    }
+
+    /// The most literals of `side` in a frame of `rows` rows. Only thresholds can stand in for each other.
     pub fn most_slots(&self, side: &Side, rows: usize) -> usize {
-        let affordable = 8 * self.frame_bytes() / (rows * self.literals.sides.len()).max(1);
-        if side.nested() { (affordable / 2).max(4).min(self.tuning.thresholds) } else { usize::MAX }
+        if side.nested() { self.room_per_side(rows).min(self.tuning.thresholds) } else { usize::MAX }
     }
 
     /// The most bytes in the matrices of one node.

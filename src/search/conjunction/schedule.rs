@@ -83,9 +83,8 @@ impl<'a, 'p> SideJobs<'a, 'p> {
         if let Some(swaps) = &mut swaps {
             swaps.run(problem, FIRST_STEPS.min(unit / swaps.step_cost()));
         }
-        let has_thresholds =
-            problem.literals.sides.iter().any(|side| side.size() > problem.most_slots(side, whole.rows()));
-        let nearby = (swaps.is_none() || has_thresholds).then(Neighbourhoods::new);
+        // The tabu search does better wherever it has all the literals.
+        let nearby = swaps.as_ref().is_some_and(|swaps| swaps.thinned).then(Neighbourhoods::new);
         Self {
             problem,
             whole,
@@ -103,7 +102,7 @@ impl<'a, 'p> SideJobs<'a, 'p> {
 
     /// A good answer matters most at the start, so this share falls as the run goes on.
     fn share_for_answers(&self) -> u64 {
-        self.done / 64 + self.done.isqrt() * self.unit.max(self.problem.tuning.tick).isqrt() * 4_u64 / 4
+        self.done / 64 + self.done.isqrt() * self.unit.max(self.problem.tuning.tick).isqrt() / 2
     }
 
     fn swap_literals(&mut self) {

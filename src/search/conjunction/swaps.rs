@@ -26,6 +26,8 @@ struct Half {
 }
 
 pub struct Swaps {
+    /// Whether useful literals were left out.
+    pub thinned: bool,
     slots: Slots,
     /// Class 0, then class 1.
     halves: [Half; 2],
@@ -38,29 +40,32 @@ pub struct Swaps {
 }
 
 impl Swaps {
-    /// `None` if the run is stopped, or the table has too many literals that are not nested.
+    /// `None` if the run is stopped.
     pub fn new(problem: &Problem, whole: &Region) -> Option<Self> {
-        let (mut slots, mut histogram) = (Slots::default(), Histogram::default());
+        let (mut slots, mut histogram, mut thinned) = (Slots::default(), Histogram::default(), false);
         for side in &problem.literals.sides {
             problem.proceed(whole.rows())?;
             let mut effects = whole.effects(problem, side, &mut histogram);
             effects.retain(|effect| effect.useful);
-            slots.push(
-                side,
-                &spaced(&effects, problem.most_slots(side, whole.rows()))
-                    .map(|effect| effect.literal)
-                    .collect_vec(),
-            );
-        }
-        if slots.count().saturating_mul(whole.rows()) / 8 > problem.frame_bytes() {
-            return None;
+            let most = problem.most_slots(side, whole.rows()).min(problem.room_per_side(whole.rows()));
+            thinned |= effects.len() > most;
+            slots.push(side, &spaced(&effects, most).map(|effect| effect.literal).collect_vec());
         }
         let half = |rows| {
             let changes = vec![0; 64 * slots.words()];
             Some(Half { matrix: slots.matrix(problem, rows)?, sets: Default::default(), changes })
         };
         let (halves, frozen) = ([half(&whole.negatives)?, half(&whole.positives)?], vec![0; slots.count()]);
-        Some(Self { slots, halves, chosen: Vec::new(), frozen, step: 0, rng: Rng::new(0), terms: Vec::new() })
+        Some(Self {
+            thinned,
+            slots,
+            halves,
+            chosen: Vec::new(),
+            frozen,
+            step: 0,
+            rng: Rng::new(0),
+            terms: Vec::new(),
+        })
     }
 
     /// The work of one step.

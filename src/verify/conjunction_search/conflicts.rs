@@ -12,6 +12,7 @@ use super::{
     format::Decision,
     view::{Block, and, blocks, count, holds},
 };
+use crate::model::Result;
 
 /// The most rows whose conflicts are tracked.
 pub const MOST_ROWS: usize = 4096;
@@ -58,7 +59,7 @@ impl Conflicts {
         numbers: Vec<usize>,
         excluded: Vec<Vec<usize>>,
         clauses: Vec<Vec<usize>>,
-    ) -> Self {
+    ) -> Result<Self> {
         let live = blocks(&rows, |_| true).collect_vec();
         let literal = |rows: Vec<usize>| {
             let mut set = vec![[0; 8]; live.len()];
@@ -73,10 +74,13 @@ impl Conflicts {
         let (matrix, taken) = (Rc::new(vec![[0; 8]; rows.len() * live.len()]), vec![None; numbers.len()]);
         let layout = Rc::new(Layout { rows, weights, numbers, literals, clauses });
         let mut conflicts = Self { layout: layout.clone(), taken, pending: Vec::new(), live, matrix };
-        for clause in &layout.clauses {
-            conflicts.add(clause);
+        for clauses in layout.clauses.chunks(256) {
+            claim.control.proceed()?;
+            for clause in clauses {
+                conflicts.add(clause);
+            }
         }
-        conflicts
+        Ok(conflicts)
     }
 
     #[inline(always)]
@@ -152,7 +156,7 @@ impl Conflicts {
 
     /// The same conflicts on the live rows alone, those with the fewest conflicts first.
     #[inline(always)]
-    pub fn sorted(&mut self, claim: &Claim) -> Self {
+    pub fn sorted(&mut self, claim: &Claim) -> Result<Self> {
         self.update();
         let Layout { rows, numbers, literals, clauses, .. } = &*self.layout;
         let mut order = Vec::new();
@@ -194,18 +198,11 @@ impl Conflicts {
         self.update();
         let (mut unpaid, mut left, mut candidates) =
             (self.layout.weights.clone(), self.live.clone(), self.live.clone());
-        let first = |set: &[Block], from: usize| {
-            let words = set.as_flattened();
-            (from / 64..words.len())
-                .find(|&word| words[word] != 0)
-                .map(|word| 64 * word + words[word].trailing_zeros() as usize)
-        };
-        let mut start = 0;
-        while let Some(mut row) = first(&left, start) {
+        while let Some(mut row) = first(&left, 0) {
             let weight = unpaid[row];
             let Some(rest) = bound.checked_sub(weight) else { return false };
-            (bound, start) = (rest, row);
-            candidates.iter_mut().zip(&left).for_each(|(candidates, left)| *candidates = and(left, left));
+            bound = rest;
+            candidates.copy_from_slice(&left);
             loop {
                 unpaid[row] = unpaid[row].saturating_sub(weight);
                 left.as_flattened_mut()[row / 64] &= !(u64::from(unpaid[row] == 0) << (row % 64));
@@ -217,4 +214,12 @@ impl Conflicts {
         }
         true
     }
+}
+
+/// The first row of `set`, which has none before `from`.
+#[inline(always)]
+fn first(set: &[Block], from: usize) -> Option<usize> {
+    let words = set.as_flattened();
+    let word = (from / 64..words.len()).find(|&word| words[word] != 0)?;
+    Some(64 * word + words[word].trailing_zeros() as usize)
 }

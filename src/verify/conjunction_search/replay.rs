@@ -109,7 +109,10 @@ impl<'a> Replay<'a> {
     /// Counts `passes` over the live rows, and now and then looks at the clock.
     #[inline(always)]
     fn spend(&mut self, passes: usize) -> Result<()> {
-        self.work += passes * self.states[self.depth].live.iter().map(Vec::len).sum::<usize>();
+        let state = &self.states[self.depth];
+        for (view, live) in self.views[state.views - 1].iter_mut().zip(&state.live) {
+            self.work += passes * live.len() + std::mem::take(&mut view.read);
+        }
         if self.work >= self.next_look {
             self.next_look = self.work + 10_000;
             self.claim.control.proceed()?;
@@ -129,7 +132,7 @@ impl<'a> Replay<'a> {
             .live
             .each_ref()
             .map(|live| live.as_flattened().iter().map(|word| word.count_ones() as usize).sum::<usize>());
-        let cost = (live[0] + live[1]) * self.claim.sides.len() * 2 + self.claim.literals();
+        let cost = (live[0] + live[1]) * self.claim.sides.len() * 4;
         if 2 * (live[0].div_ceil(512) + live[1].div_ceil(512)) <= blocks && self.work - state.since > cost {
             let views = [0, 1].map(|class| {
                 View::new(self.claim, self.views[state.views - 1][class].list(&state.live[class]))
@@ -176,8 +179,14 @@ impl<'a> Replay<'a> {
         }
         for side in &claim.sides {
             let own = side.own(row);
-            if !self.impossible(side.chain(own), own) {
-                return false;
+            // Rounder thresholds before the row's own are tried first, since their rows are likely known.
+            let mut round = if side.nested { side.literals.len().ilog2() & !1 } else { 0 };
+            let start = side.chain(own);
+            while own < self.first_banned[start]
+                && !self.impossible(start, start + ((own - start) >> round << round))
+            {
+                let Some(finer) = round.checked_sub(2) else { return false };
+                round = finer;
             }
         }
         true
@@ -293,7 +302,7 @@ impl Visitor for Replay<'_> {
                 .positions(|&row| side.own(row) == literal)
                 .for_each(|clause| clauses[clause].push(at));
         }
-        self.states[self.depth].conflicts = Some(Conflicts::new(claim, rows, numbers, excluded, clauses));
+        self.states[self.depth].conflicts = Some(Conflicts::new(claim, rows, numbers, excluded, clauses)?);
         self.sort()
     }
 
@@ -302,8 +311,8 @@ impl Visitor for Replay<'_> {
         let conflicts = self.states[self.depth].conflicts.as_mut();
         let conflicts =
             conflicts.ok_or_else(|| Error::rejected("the proof sorts rows before it tracks conflicts"))?;
-        *conflicts = conflicts.sorted(self.claim);
-        self.claim.control.proceed()
+        *conflicts = conflicts.sorted(self.claim)?;
+        self.spend(1000)
     }
 
     #[inline(always)]

@@ -2,6 +2,8 @@
 
 use std::array::from_fn;
 
+use rustc_hash::FxHashMap;
+
 use super::claim::Claim;
 
 /// 512 rows. Whole blocks let the compiler use vector instructions.
@@ -38,8 +40,11 @@ pub struct View {
     pub rows: Vec<usize>,
     /// For each binary digit in use, the rows whose weight has it.
     digits: Vec<(u32, Vec<Block>)>,
-    /// For each literal, 0 or one more than the start of its rows in `cache`.
-    starts: Vec<u32>,
+    /// Where the rows of each literal start in `cache`: in a list for the first literals, which is faster.
+    listed: Vec<Option<usize>>,
+    hashed: FxHashMap<usize, usize>,
+    /// Cells read from the table since this was last reset.
+    pub read: usize,
     cache: Vec<Block>,
 }
 
@@ -51,7 +56,8 @@ impl View {
         let digits = digits
             .map(|digit| (digit, blocks(&rows, |row| weights[row] >> digit & 1 == 1).collect()))
             .collect();
-        Self { rows, digits, starts: vec![0; claim.literals()], cache: Vec::new() }
+        let listed = vec![None; claim.literals().min(2048)];
+        Self { rows, digits, listed, hashed: FxHashMap::default(), read: 0, cache: Vec::new() }
     }
 
     pub fn all(&self) -> Vec<Block> {
@@ -66,20 +72,24 @@ impl View {
     /// Where the rows on which `literal` is true start in the cache.
     #[inline(always)]
     fn start(&mut self, claim: &Claim, literal: usize) -> usize {
-        if self.starts[literal] == 0 {
-            self.compute(claim, literal);
-        }
-        self.starts[literal] as usize - 1
+        let known = self.listed.get(literal).copied().unwrap_or_else(|| self.hashed.get(&literal).copied());
+        known.unwrap_or_else(|| self.compute(claim, literal))
     }
 
-    fn compute(&mut self, claim: &Claim, literal: usize) {
-        if size_of_val(self.cache.as_slice()) > (claim.memory_share() / 64).min(1 << 30) {
+    fn compute(&mut self, claim: &Claim, literal: usize) -> usize {
+        if size_of_val(self.cache.as_slice()) > claim.memory_share() / 32 {
             self.cache.clear();
-            self.starts.fill(0);
+            self.listed.fill(None);
+            self.hashed.clear();
         }
-        self.starts[literal] = self.cache.len() as u32 + 1;
-        let side = claim.side(literal);
+        let (start, side) = (self.cache.len(), claim.side(literal));
+        match self.listed.get_mut(literal) {
+            Some(entry) => *entry = Some(start),
+            None => drop(self.hashed.insert(literal, start)),
+        }
+        self.read += self.rows.len();
         self.cache.extend(blocks(&self.rows, |row| !side.excludes(literal, row)));
+        start
     }
 
     /// Removes from `set` the rows on which `literal` is false.

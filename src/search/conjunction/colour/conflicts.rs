@@ -30,28 +30,43 @@ impl<'a, const B: usize> Excluded<'a, B> {
         live: &mut Set<B>,
     ) {
         if let [a, b] = *clause {
-            for (one, other) in [(a, self.sets[b]), (b, self.sets[a])] {
-                for row in self.lists.get(one) {
-                    conflicts[row] = other.or(lanes, &conflicts[row]);
-                }
-            }
+            self.mark(lanes, a, self.sets[b], conflicts);
+            self.mark(lanes, b, self.sets[a], conflicts);
             *live = live.without(lanes, &self.sets[a].and(lanes, &self.sets[b]));
             return;
         }
         let all = (1 << clause.len()) - 1;
         *live = live.without(lanes, &self.common(lanes, clause, all, live));
         for chosen in 1..=all / 2 {
-            let halves =
-                [self.common(lanes, clause, chosen, live), self.common(lanes, clause, all ^ chosen, live)];
-            if !halves[0].is_empty(lanes) & !halves[1].is_empty(lanes) {
-                for (one, other) in [(&halves[0], halves[1]), (&halves[1], halves[0])] {
-                    one.for_each(
-                        lanes,
-                        #[inline(always)]
-                        |row| conflicts[row] = other.or(lanes, &conflicts[row]),
-                    );
-                }
+            // The first half has no more literals than the second, so it likely has more rows.
+            let chosen = if 2 * chosen.count_ones() as usize > clause.len() { all ^ chosen } else { chosen };
+            let (many, few) =
+                (self.common(lanes, clause, chosen, live), self.common(lanes, clause, all ^ chosen, live));
+            if few.is_empty(lanes) {
+                continue;
             }
+            few.for_each(
+                lanes,
+                #[inline(always)]
+                |row| conflicts[row] = many.or(lanes, &conflicts[row]),
+            );
+            if chosen.is_power_of_two() {
+                self.mark(lanes, clause[chosen.trailing_zeros() as usize], few, conflicts);
+            } else {
+                many.for_each(
+                    lanes,
+                    #[inline(always)]
+                    |row| conflicts[row] = few.or(lanes, &conflicts[row]),
+                );
+            }
+        }
+    }
+
+    /// Makes the rows that `literal` excludes conflict with `others`. Its list is faster than its set.
+    #[inline(always)]
+    fn mark<L: Lanes>(&self, lanes: L, literal: usize, others: Set<B>, conflicts: &mut [Set<B>]) {
+        for row in self.lists.get(literal) {
+            conflicts[row] = others.or(lanes, &conflicts[row]);
         }
     }
 

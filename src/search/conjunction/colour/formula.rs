@@ -14,7 +14,7 @@ pub struct Formula {
 /// How much a clause of this size speaks for branching on one of its literals.
 #[inline(always)]
 fn urgency(size: u32) -> u64 {
-    [0, 0, 256, 128_u64, 32_u64, 8, 2, 1][size.min(7) as usize]
+    [0, 0, 256, 160, 40, 8, 2, 1][size.min(7) as usize]
 }
 
 impl Formula {

@@ -18,15 +18,24 @@ pub fn heavy(node: &Node) -> impl Iterator<Item = usize> {
 
 /// Whether the clauses are short without the heavy slots, and the work `spent` here has paid for the set-up.
 #[inline(always)]
-pub fn suits<L: Lanes>(lanes: L, problem: &Problem, frame: &Frame, node: &Node, spent: u64) -> bool {
+pub fn suits<L: Lanes>(
+    lanes: L,
+    problem: &Problem,
+    frame: &Frame,
+    node: &Node,
+    spent: u64,
+    at_root: bool,
+) -> bool {
     let count = node.clauses.count() as u64;
-    let due = problem.tuning.colours.unwrap_or(spent > 20_000_u64 + 100_u64 * count);
+    // A frame has already cost as much as the set-up; far from a refutation, its root need not wait.
+    let paid = spent > 10_000 + 50 * count || at_root && node.weight / 4 > node.need;
+    let due = problem.tuning.colours.unwrap_or(paid);
     if !due || !problem.goal.exact() || !frame.plain || bits::count(&node.live) > MOST_ROWS {
         return false;
     }
     let mut light = node.open.clone();
     heavy(node).for_each(|slot| bits::remove(&mut light, slot));
-    problem.tuning.colours.is_some() || 10 * node.clauses.total_size(lanes, &light) <= 50_u64 * count
+    problem.tuning.colours.is_some() || node.clauses.total_size(lanes, &light) <= 5 * count
 }
 
 /// The live rows, open literals and clauses of `node`, whose rows are those of `positives`.

@@ -91,15 +91,21 @@ impl<L: Lanes, const B: usize> Search<'_, '_, L, B> {
         };
         let formula = Formula::new(&layout.clauses, layout.literals.len());
         let (mut level, mut live) = (Level { conflicts: vec![Set::EMPTY; rows], formula }, Set::of(0..rows));
-        lanes.enable(
+        let stopped = lanes.enable(
             #[inline(always)]
             || {
                 for clause in 0..layout.negatives.len() {
+                    if clause % 256 == 255 && search.walk.problem.control.stopped() {
+                        return true;
+                    }
                     search.add_clause(&mut level, &mut live, clause);
                 }
+                false
             },
         );
-        if sorted {
+        if stopped {
+            search.walk.defer(weight);
+        } else if sorted {
             search.visit(live, &level.conflicts, &level.formula, None);
         } else {
             search.sort(&live, &level.conflicts, &level.formula);

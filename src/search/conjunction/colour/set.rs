@@ -34,6 +34,11 @@ impl<const B: usize> Set<B> {
         set
     }
 
+    #[inline(always)]
+    fn word(&self, word: usize) -> u64 {
+        self.0.as_flattened()[word]
+    }
+
     /// Removes `row` without a trip through memory, which would stall the next load of the set.
     #[inline(always)]
     pub fn remove<L: Lanes>(&mut self, lanes: L, row: usize) {
@@ -72,13 +77,13 @@ impl<const B: usize> Set<B> {
     #[inline(always)]
     pub fn first<L: Lanes>(self, lanes: L) -> Option<usize> {
         let word = bits::ones(0, self.occupied(lanes)).next()?;
-        Some(64 * word + self.0.as_flattened()[word].trailing_zeros() as usize)
+        Some(64 * word + self.word(word).trailing_zeros() as usize)
     }
 
     #[inline(always)]
     pub fn for_each<L: Lanes>(&self, lanes: L, mut visit: impl FnMut(usize)) {
         for word in bits::ones(0, self.occupied(lanes)) {
-            for row in bits::ones(word, self.0.as_flattened()[word]) {
+            for row in bits::ones(word, self.word(word)) {
                 visit(row);
             }
         }
