@@ -260,7 +260,7 @@ impl<L: Lanes> Search<'_, '_, L> {
             if let Some(clause) = clauses.find_without(lanes, &node.open) {
                 return Some(Step::Stuck(clauses.row(clause)));
             }
-        } else if clauses.weight_without(lanes, &node.open) > self.walk.budget(node.weight) {
+        } else if clauses.weight_without(lanes, &node.open) > problem.goal.budget(node.weight) {
             return Some(Step::Errors);
         }
         for word in 0..words {

@@ -60,6 +60,7 @@ impl Chooser {
         // Of the shortest clauses, the one whose branches have the least room.
         let (slack, mut best) = (node.weight - walk.need, (f64::INFINITY, 0));
         for_short(lanes, &self.sizes, least, |clause| {
+            walk.work += 2 * least;
             let mut cost = 0.0;
             clauses.for_slots(clause, open, |slot| {
                 let room = (slack.saturating_sub(losses[slot]) + 1) as f64;
@@ -78,7 +79,7 @@ impl Chooser {
     #[inline(always)]
     fn with_errors<L: Lanes>(&mut self, lanes: L, walk: &mut Walk, frame: &Frame, node: &mut Node) -> Move {
         let Node { clauses, open, free, queue, losses, .. } = node;
-        let budget = walk.budget(node.weight);
+        let budget = walk.problem.goal.budget(node.weight);
         let Some(spare) = budget.checked_sub(clauses.weight_without(lanes, open)) else {
             return Move::Close(Step::Errors);
         };

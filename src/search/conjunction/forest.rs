@@ -1,8 +1,7 @@
 //! The branch trees of a run, their open branches, and the threads' work on them.
 //!
 //! Each tree looks only for values above its *floor*. A finished tree shows that the optimum is at
-//! most its floor or the best value known, whichever is higher. It may assume a *cap* on the value that
-//! earlier trees have shown.
+//! most its floor or the best value known, whichever is higher.
 
 use std::{
     collections::VecDeque,
@@ -13,7 +12,6 @@ use std::{
 };
 
 use super::{
-    goal::Band,
     problem::Problem,
     proof::Proof,
     region::Region,
@@ -33,7 +31,7 @@ struct Branch {
 }
 
 struct Tree {
-    band: Band,
+    floor: u64,
     /// Branches that wait for a thread, in depth-first order from the back.
     waiting: VecDeque<usize>,
     running: Vec<usize>,
@@ -73,12 +71,12 @@ impl<'a, 'p> Forest<'a, 'p> {
         self.state.lock().expect("no thread panics")
     }
 
-    pub fn plant(&self, band: Band) -> TreeId {
+    pub fn plant(&self, floor: u64) -> TreeId {
         let state = &mut *self.lock();
         let ceiling = self.problem.goal.ceiling(self.whole.coverage(self.problem));
-        state.trees.push(Tree { band, waiting: [state.branches.len()].into(), running: Vec::new() });
+        state.trees.push(Tree { floor, waiting: [state.branches.len()].into(), running: Vec::new() });
         state.branches.push(Branch { parent: None, decisions: Vec::new(), ceiling });
-        state.proof.iter_mut().for_each(|proof| proof.tree(band));
+        state.proof.iter_mut().for_each(|proof| proof.tree(floor));
         self.update(state);
         TreeId(state.trees.len() - 1)
     }
@@ -94,7 +92,7 @@ impl<'a, 'p> Forest<'a, 'p> {
     }
 
     /// Whether there is no reason to search on.
-    pub fn ended(&self) -> bool {
+    fn ended(&self) -> bool {
         self.ended.load(Relaxed) || self.problem.over()
     }
 
@@ -107,7 +105,7 @@ impl<'a, 'p> Forest<'a, 'p> {
         let open = |tree: &Tree| {
             let ceilings =
                 tree.waiting.iter().chain(&tree.running).map(|&branch| state.branches[branch].ceiling);
-            ceilings.fold(tree.band.floor, u64::max)
+            ceilings.fold(tree.floor, u64::max)
         };
         let best = self.problem.best();
         let bound = state.trees.iter().map(open).fold(state.bound, u64::min).max(best);
@@ -142,12 +140,12 @@ impl<'a, 'p> Forest<'a, 'p> {
         let ancestors: Vec<usize> =
             std::iter::successors(Some(branch), |&at| state.branches[at].parent).collect();
         let path = ancestors.iter().rev().flat_map(|&at| &state.branches[at].decisions).copied().collect();
-        let (band, logged) = (state.trees[tree.0].band, state.proof.is_some());
+        let (floor, logged) = (state.trees[tree.0].floor, state.proof.is_some());
         drop(state);
 
         let _release = ReleaseOnPanic(self);
         let mut pause = |work| self.ended.load(Relaxed) || pause(work);
-        let mut walk = Walk::new(self.problem, path, band, logged, &mut pause);
+        let mut walk = Walk::new(self.problem, path, floor, logged, &mut pause);
         survey::explore(&mut walk, self.whole, 0);
         let (steps, deferred) = (walk.steps.take(), std::mem::take(&mut walk.deferred));
 

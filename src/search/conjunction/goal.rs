@@ -2,13 +2,6 @@
 
 use crate::model::{Coverage, Tolerance};
 
-/// The values that a tree looks for: above `floor`, and at most `cap`.
-#[derive(Clone, Copy)]
-pub struct Band {
-    pub floor: u64,
-    pub cap: u64,
-}
-
 /// A tolerance in which a share of zero has become a weight of zero.
 #[derive(Clone, Copy)]
 pub struct Goal(pub Tolerance);
@@ -40,16 +33,6 @@ impl Goal {
             Tolerance::Share { allowed, of } => (u128::from(positive) * u128::from(allowed))
                 .checked_div((of - allowed).into())
                 .map_or(u64::MAX, |most| most.try_into().unwrap_or(u64::MAX)),
-        }
-    }
-
-    /// The most weight of class 0 in a conjunction whose value is at most `cap`.
-    pub fn most_errors(self, cap: u64) -> u64 {
-        match self.0 {
-            Tolerance::Weight(most) => most,
-            Tolerance::Share { allowed, of } => {
-                (u128::from(cap) * u128::from(allowed) / u128::from(of)) as u64
-            }
         }
     }
 

@@ -3,7 +3,6 @@
 use itertools::Itertools;
 
 use super::{
-    goal::Band,
     problem::Problem,
     region::Region,
     survey,
@@ -34,13 +33,8 @@ impl Neighbourhoods {
             spent += work;
             spent >= budget
         };
-        let mut walk = Walk::new(
-            problem,
-            kept.into_iter().map(Decision::Take).collect(),
-            Band { floor: 0, cap: problem.table.total_weight() },
-            false,
-            &mut pause,
-        );
+        let mut walk =
+            Walk::new(problem, kept.into_iter().map(Decision::Take).collect(), 0, false, &mut pause);
         survey::explore(&mut walk, whole, 0);
         let change = self.dropped / 8 + 1;
         self.dropped =

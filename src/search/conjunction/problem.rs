@@ -116,7 +116,7 @@ impl<'a> Problem<'a> {
 
     /// Values up to this do not reach the target, and need not be found.
     pub fn floor(&self) -> u64 {
-        self.target.map_or(0, |target| target.saturating_sub(1)).min(self.table.total_weight())
+        self.target.map_or(0, |target| target.saturating_sub(1))
     }
 
     /// Whether the run is stopped or has reached its target.

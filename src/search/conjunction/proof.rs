@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::{goal::Band, literals::LiteralId};
+use super::literals::LiteralId;
 
 const HEADER: &[u8] = b"gapcert conjunction proof 1\n";
 
@@ -86,9 +86,9 @@ impl<'a> Proof<'a> {
         self.status.is_err()
     }
 
-    /// Opens the root of a new tree.
-    pub fn tree(&mut self, band: Band) {
-        self.record(&[1, band.floor, band.cap], &[]);
+    /// Opens the root of a tree whose steps hold for bounds of at least `floor`.
+    pub fn tree(&mut self, floor: u64) {
+        self.record(&[1, floor], &[]);
     }
 
     /// Expands an open branch.

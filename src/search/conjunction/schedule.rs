@@ -1,10 +1,9 @@
-//! Divides the effort between the main trees, better answers and better bounds.
+//! Divides the effort between the main tree, better answers and better bounds.
 
 use std::thread;
 
 use super::{
     forest::{Forest, TreeId},
-    goal::Band,
     neighbourhoods::Neighbourhoods,
     problem::Problem,
     region::Region,
@@ -12,42 +11,26 @@ use super::{
     swaps::Swaps,
 };
 
-/// A tree that takes less than this many ticks starts no threads.
+/// A search that takes less than this many ticks starts no threads.
 const TICKS_ALONE: u64 = 10;
-/// The most tabu steps before the first tree.
+/// The most tabu steps before the main tree.
 const FIRST_STEPS: u64 = 300;
 
-/// Searches until the answer is settled or the run is over.
+/// Searches the main tree with all threads, until the answer is settled or the run is over. The calling
+/// thread also does the side jobs.
 pub fn run(problem: &Problem, whole: &Region, forest: &Forest) {
     let mut side_jobs = SideJobs::new(problem, whole, forest);
-    let mut cap = problem.table.total_weight();
-    loop {
-        let (low, high) = (problem.best().max(problem.floor()), forest.bound());
-        // A cap on the value is also a cap on the errors, so a share is searched in bands from the top.
-        let banded = problem.goal.counts_errors() && high > low + 2 * low / 5;
-        let floor = if banded { (3 * high / 5).max(low + low / 5) } else { low.min(high) };
-        let tree = forest.plant(Band { floor, cap });
-        complete(problem, forest, tree, &mut side_jobs);
-        if !banded || forest.ended() {
-            return;
-        }
-        cap = floor;
-    }
-}
-
-/// Works on `tree` with all threads. The calling thread also does the side jobs.
-fn complete(problem: &Problem, forest: &Forest, tree: TreeId, side_jobs: &mut SideJobs) {
+    let tree = forest.plant(problem.floor().min(forest.bound()));
     thread::scope(|scope| {
-        let (mut done, mut helpers) = (0, problem.control.threads() - 1);
+        let mut helpers = problem.control.threads() - 1;
         let mut pause = |work| {
-            done += work;
-            while helpers > 0 && done >= TICKS_ALONE * problem.tuning.tick {
+            side_jobs.done += work;
+            while helpers > 0 && side_jobs.done >= TICKS_ALONE * problem.tuning.tick {
                 let help = || while forest.advance(tree, true, &mut |_| forest.hungry()) {};
                 // With fewer threads than asked for, the search is only slower.
                 let started = thread::Builder::new().spawn_scoped(scope, help).is_ok();
                 helpers = if started { helpers - 1 } else { 0 };
             }
-            side_jobs.done += work;
             if problem.tuning.side_jobs && !forest.hungry() {
                 side_jobs.swap_literals();
                 side_jobs.search_nearby();
@@ -59,7 +42,7 @@ fn complete(problem: &Problem, forest: &Forest, tree: TreeId, side_jobs: &mut Si
     });
 }
 
-/// Each job gets a share of the work that the calling thread does on the main trees.
+/// Each job gets a share of the work that the calling thread does on the main tree.
 struct SideJobs<'a, 'p> {
     problem: &'a Problem<'a>,
     whole: &'a Region,
@@ -125,12 +108,11 @@ impl<'a, 'p> SideJobs<'a, 'p> {
         let share = self.done / 16;
         // Resuming a tree costs some surveys, so it is done ever more rarely.
         let due = self.on_rungs + (self.on_rungs / 4).max(4 * self.unit).max(10 * problem.tuning.tick);
-        while !problem.goal.counts_errors() && share >= due && self.on_rungs < share {
+        while share >= due && self.on_rungs < share {
             if self.rung.is_none_or(|rung| forest.finished(rung)) {
                 let (low, high) = (problem.best().max(problem.floor()), forest.bound());
                 let floor = high - high.saturating_sub(low).div_ceil(3);
-                self.rung =
-                    (floor > low).then(|| forest.plant(Band { floor, cap: problem.table.total_weight() }));
+                self.rung = (floor > low).then(|| forest.plant(floor));
             }
             let mut pause = |work| {
                 self.on_rungs += work;

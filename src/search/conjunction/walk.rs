@@ -4,7 +4,7 @@
 //! thread to resume from its decisions alone. That one device serves stopping, sharing work,
 //! streaming the proof, and the limits on memory and depth.
 
-use super::{goal::Band, literals::LiteralId, problem::Problem, proof::Step};
+use super::{literals::LiteralId, problem::Problem, proof::Step};
 use crate::model::Coverage;
 
 /// One edge of a branch tree.
@@ -49,7 +49,6 @@ pub struct Walk<'a> {
     /// The proof's steps, if one is wanted.
     pub steps: Option<Vec<u8>>,
     pub deferred: Vec<Deferred>,
-    most_errors: u64,
     start: usize,
     reported: u64,
     depth: usize,
@@ -63,7 +62,7 @@ impl<'a> Walk<'a> {
     pub fn new(
         problem: &'a Problem<'a>,
         path: Vec<Decision>,
-        band: Band,
+        floor: u64,
         logged: bool,
         pause: &'a mut dyn FnMut(u64) -> bool,
     ) -> Self {
@@ -71,9 +70,8 @@ impl<'a> Walk<'a> {
             problem,
             start: path.len(),
             path,
-            cutoff: band.floor,
+            cutoff: floor,
             need: 0,
-            most_errors: problem.goal.most_errors(band.cap),
             work: 0,
             steps: logged.then(Vec::new),
             deferred: Vec::new(),
@@ -85,12 +83,6 @@ impl<'a> Walk<'a> {
         };
         walk.refresh();
         walk
-    }
-
-    /// The most weight of class 0 that may be covered along with at most `positive`.
-    #[inline]
-    pub fn budget(&self, positive: u64) -> u64 {
-        self.problem.goal.budget(positive).min(self.most_errors)
     }
 
     /// Raises the cutoff to the best value known.

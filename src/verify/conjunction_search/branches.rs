@@ -2,7 +2,7 @@
 
 use std::iter::successors;
 
-use super::format::{self, Band, Decision, Leaf, Visitor};
+use super::format::{self, Decision, Leaf, Visitor};
 use crate::model::{Error, Result};
 
 struct Branch {
@@ -14,17 +14,17 @@ struct Branch {
 
 #[derive(Default)]
 pub struct Branches {
-    /// The band of each tree.
-    pub bands: Vec<Band>,
+    /// The floor of each tree.
+    pub floors: Vec<u64>,
     branches: Vec<Branch>,
     /// Decisions that lead to branches, each with the edge before it.
     edges: Vec<(Decision, Option<usize>)>,
 }
 
 impl Branches {
-    pub fn plant(&mut self, band: Band) {
-        self.branches.push(Branch { tree: self.bands.len(), edge: None, open: true });
-        self.bands.push(band);
+    pub fn plant(&mut self, floor: u64) {
+        self.branches.push(Branch { tree: self.floors.len(), edge: None, open: true });
+        self.floors.push(floor);
     }
 
     fn path(&self, branch: &Branch) -> Vec<Decision> {
@@ -34,8 +34,8 @@ impl Branches {
         path
     }
 
-    /// Replaces an open branch by those that `steps` put off. Returns its tree's band and its path.
-    pub fn expand(&mut self, number: usize, steps: &[u8]) -> Result<(Band, Vec<Decision>)> {
+    /// Replaces an open branch by those that `steps` put off. Returns its tree's floor and its path.
+    pub fn expand(&mut self, number: usize, steps: &[u8]) -> Result<(u64, Vec<Decision>)> {
         let branch = self.branches.get_mut(number).filter(|branch| branch.open);
         let branch =
             branch.ok_or_else(|| Error::rejected(format!("branch {number} of the proof is not open")))?;
@@ -44,12 +44,12 @@ impl Branches {
         let mut outline =
             Outline { all: self, tree, root, path: Vec::new(), saved: Vec::new(), kept: Vec::new() };
         format::walk(steps, &mut outline)?;
-        Ok((self.bands[tree], self.path(&self.branches[number])))
+        Ok((self.floors[tree], self.path(&self.branches[number])))
     }
 
     /// For each tree, the numbers of its open branches.
     pub fn open(&self) -> Vec<Vec<usize>> {
-        let mut open = vec![Vec::new(); self.bands.len()];
+        let mut open = vec![Vec::new(); self.floors.len()];
         for (number, branch) in self.branches.iter().enumerate().filter(|(_, branch)| branch.open) {
             open[branch.tree].push(number);
         }

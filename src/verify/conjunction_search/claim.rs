@@ -1,8 +1,7 @@
-//! The objective, and the numbering of literals.
+//! The statement to be checked, and the numbering of literals.
 
 use std::ops::Range;
 
-use super::format::Band;
 use crate::model::{Column, ColumnKind, Control, Error, Result, Table, Tolerance};
 
 /// Consecutive literals, one for each value of a column.
@@ -35,10 +34,11 @@ impl Side<'_> {
     }
 }
 
-/// The problem that a proof is about.
+/// No conjunction on `table` within `tolerance` has a value above `bound`.
 pub struct Claim<'a> {
     pub table: &'a Table,
     pub tolerance: Tolerance,
+    pub bound: u64,
     pub control: &'a Control,
     pub sides: Vec<Side<'a>>,
     /// The side of each literal.
@@ -46,7 +46,7 @@ pub struct Claim<'a> {
 }
 
 impl<'a> Claim<'a> {
-    pub fn new(table: &'a Table, tolerance: Tolerance, control: &'a Control) -> Self {
+    pub fn new(table: &'a Table, tolerance: Tolerance, bound: u64, control: &'a Control) -> Self {
         let (mut sides, mut side_of) = (Vec::new(), Vec::new());
         for column in table.columns().iter().filter(|column| column.values().len() > 1) {
             let nested = column.kind() == ColumnKind::Numeric && column.values().len() > 2;
@@ -58,7 +58,7 @@ impl<'a> Claim<'a> {
         }
         let tolerance =
             if let Tolerance::Share { allowed: 0, .. } = tolerance { Tolerance::NONE } else { tolerance };
-        Self { table, tolerance, control, sides, side_of }
+        Self { table, tolerance, bound, control, sides, side_of }
     }
 
     pub fn literals(&self) -> usize {
@@ -89,27 +89,26 @@ impl<'a> Claim<'a> {
         matches!(self.tolerance, Tolerance::Share { .. })
     }
 
-    /// Whether `negative` of class 0 is too much with at most `positive` of class 1, and a value in `band`.
+    /// Whether `negative` of class 0 is too much with at most `positive` of class 1.
     #[inline]
-    pub fn too_much(&self, band: Band, positive: u64, negative: u64) -> bool {
+    pub fn too_much(&self, positive: u64, negative: u64) -> bool {
         match self.tolerance {
             Tolerance::Weight(most) => negative > most,
             Tolerance::Share { allowed, of } => {
-                u128::from(negative) * u128::from(of)
-                    > u128::from(band.cap.min(positive + negative)) * u128::from(allowed)
+                u128::from(negative) * u128::from(of) > u128::from(positive + negative) * u128::from(allowed)
             }
         }
     }
 
-    /// Whether `positive` of class 1 is too little for a value in `band`.
+    /// Whether `positive` of class 1 is too little for a value above the bound.
     #[inline]
-    pub fn too_little(&self, band: Band, positive: u64) -> bool {
+    pub fn too_little(&self, positive: u64) -> bool {
         match self.tolerance {
-            Tolerance::Weight(_) => positive <= band.floor,
+            Tolerance::Weight(_) => positive <= self.bound,
             // At least the share `1 - allowed / of` of a value is of class 1.
             Tolerance::Share { allowed, of } => {
                 u128::from(positive) * u128::from(of)
-                    < (u128::from(band.floor) + 1) * u128::from(of.saturating_sub(allowed))
+                    < (u128::from(self.bound) + 1) * u128::from(of.saturating_sub(allowed))
             }
         }
     }

@@ -9,16 +9,9 @@ const HEADER: &[u8] = b"gapcert conjunction proof 1\n";
 const MOST_PENDING: usize = 256;
 const MOST_PART_BYTES: u64 = 1 << 28;
 
-/// A tree is to show that no value is above `floor` and at most `cap`.
-#[derive(Clone, Copy)]
-pub struct Band {
-    pub floor: u64,
-    pub cap: u64,
-}
-
 pub enum Record {
     End,
-    Tree(Band),
+    Tree { floor: u64 },
     Part { branch: usize, steps: Vec<u8> },
 }
 
@@ -94,7 +87,7 @@ pub fn record(proof: &mut impl Read) -> Result<Record> {
             0 => Ok(Record::End),
             _ => Err(Error::rejected("the proof goes on after its end")),
         },
-        1 => Ok(Record::Tree(Band { floor: next()?, cap: next()? })),
+        1 => Ok(Record::Tree { floor: next()? }),
         2 => match (index(next()?), next()?) {
             (branch, length @ ..=MOST_PART_BYTES) => {
                 Ok(Record::Part { branch, steps: bytes(proof, length)? })

@@ -20,13 +20,12 @@ use std::{
 use self::{
     branches::Branches,
     claim::Claim,
-    format::{Band, Decision, Record},
+    format::{Decision, Record},
     replay::Replay,
 };
 use crate::model::{Control, Error, Result, Table, Tolerance};
 
 struct Part {
-    band: Band,
     /// The decisions that lead to it.
     path: Vec<Decision>,
     steps: Vec<u8>,
@@ -43,31 +42,25 @@ pub fn check(
     proof: impl Read,
     control: &Control,
 ) -> Result<()> {
-    let claim = Claim::new(table, tolerance, control);
+    let claim = Claim::new(table, tolerance, bound, control);
     let mut replay = Replay::new(&claim);
-    let branches = check_parts(&claim, bound, &mut replay, BufReader::new(proof))?;
-    // The lowest bound shown so far. A tree lowers it if nothing lies between it and the tree's cap.
-    let mut shown = table.total_weight();
-    'trees: for (open, &band) in branches.open().iter().zip(&branches.bands) {
+    let branches = check_parts(&claim, &mut replay, BufReader::new(proof))?;
+    'trees: for (open, _) in
+        branches.open().iter().zip(&branches.floors).filter(|&(_, &floor)| floor <= bound)
+    {
         for &branch in open {
-            replay.go_to(band, &branches.path_of(branch))?;
+            replay.go_to(&branches.path_of(branch))?;
             if !replay.light() {
                 continue 'trees;
             }
         }
-        if band.cap >= shown {
-            shown = shown.min(band.floor);
-        }
+        return Ok(());
     }
-    if shown <= bound {
-        Ok(())
-    } else {
-        Err(Error::rejected(format!("the proof shows the bound {shown}, not {bound}")))
-    }
+    Err(Error::rejected(format!("no tree of the proof is complete for the bound {bound}")))
 }
 
-/// Reads all records, raises the floors to `bound`, and checks every part.
-fn check_parts(claim: &Claim, bound: u64, replay: &mut Replay, mut proof: impl Read) -> Result<Branches> {
+/// Reads all records, and checks every part of the trees whose floor is at most the bound.
+fn check_parts(claim: &Claim, replay: &mut Replay, mut proof: impl Read) -> Result<Branches> {
     format::header(&mut proof)?;
     let (mut branches, mut read) = (Branches::default(), 0);
     thread::scope(|scope| {
@@ -77,13 +70,16 @@ fn check_parts(claim: &Claim, bound: u64, replay: &mut Replay, mut proof: impl R
             claim.control.proceed()?;
             let (branch, steps) = match format::record(&mut proof)? {
                 Record::End => break,
-                Record::Tree(Band { floor, cap }) => {
-                    branches.plant(Band { floor: floor.max(bound), cap });
+                Record::Tree { floor } => {
+                    branches.plant(floor);
                     continue;
                 }
                 Record::Part { branch, steps } => (branch, steps),
             };
-            let (band, path) = branches.expand(branch, &steps)?;
+            let (floor, path) = branches.expand(branch, &steps)?;
+            if floor > claim.bound {
+                continue;
+            }
             read += steps.len();
             if let Some(receiver) = receiver.take_if(|_| read > BYTES_ALONE && claim.control.threads() > 1) {
                 for receiver in vec![receiver; claim.control.threads()] {
@@ -92,8 +88,8 @@ fn check_parts(claim: &Claim, bound: u64, replay: &mut Replay, mut proof: impl R
                 }
             }
             if workers.is_empty() {
-                check_part(replay, &Part { band, path, steps })?;
-            } else if sender.send(Part { band, path, steps }).is_err() {
+                check_part(replay, &Part { path, steps })?;
+            } else if sender.send(Part { path, steps }).is_err() {
                 // All workers have failed, and one is about to say why.
                 break;
             }
@@ -115,6 +111,6 @@ fn work(claim: &Claim, parts: &Mutex<mpsc::Receiver<Part>>) -> Result<()> {
     "x86_64+popcnt"
 ))]
 fn check_part(replay: &mut Replay<'_>, part: &Part) -> Result<()> {
-    replay.go_to(part.band, &part.path)?;
+    replay.go_to(&part.path)?;
     format::walk(&part.steps, replay)
 }

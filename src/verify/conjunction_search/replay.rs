@@ -1,6 +1,6 @@
 //! Checks the leaves of one part.
 //!
-//! Suppose that the value of some conjunction is in the tree's band. Add to it every literal that is true on all the
+//! Suppose that some conjunction is above the bound. Add to it every literal that is true on all the
 //! rows that count towards its value: it stays within the tolerance and keeps its value. At each
 //! split, follow the branch that agrees with it. Each leaf below shows that this walk cannot end there.
 
@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::{
     claim::Claim,
     conflicts::{Conflicts, MOST_ROWS},
-    format::{Band, Decision, Leaf, Visitor},
+    format::{Decision, Leaf, Visitor},
     view::{Block, View},
 };
 use crate::model::{Class, Error, Result, Tolerance};
@@ -29,7 +29,6 @@ struct State {
 
 pub struct Replay<'a> {
     claim: &'a Claim<'a>,
-    band: Band,
     /// The saved states, then the current one at `depth`.
     states: Vec<State>,
     depth: usize,
@@ -52,7 +51,7 @@ impl<'a> Replay<'a> {
         let first_banned = vec![usize::MAX; claim.literals()];
         Self {
             claim,
-            band: Band { floor: 0, cap: 0 },
+
             states: Vec::new(),
             depth: 0,
             views,
@@ -64,14 +63,14 @@ impl<'a> Replay<'a> {
     }
 
     /// Goes to the node that `path` leads to from the root.
-    pub fn go_to(&mut self, band: Band, path: &[Decision]) -> Result<()> {
+    pub fn go_to(&mut self, path: &[Decision]) -> Result<()> {
         let root = State {
             live: self.views[0].each_ref().map(View::all),
             views: 1,
             since: self.work,
             ..State::default()
         };
-        (self.band, self.states, self.depth) = (band, vec![root], 0);
+        (self.states, self.depth) = (vec![root], 0);
         self.restore();
         path.iter().try_for_each(|&decision| self.decide(decision))
     }
@@ -159,15 +158,15 @@ impl<'a> Replay<'a> {
     /// Whether the conjunction cannot have `literal`, nor a later one of a nested side, which implies it.
     #[inline(always)]
     fn impossible(&mut self, chain: usize, literal: usize) -> bool {
-        literal >= self.first_banned[chain] || self.claim.too_little(self.band, self.weight_with(1, literal))
+        literal >= self.first_banned[chain] || self.claim.too_little(self.weight_with(1, literal))
     }
 
-    /// Whether no part of the live rows is above the floor.
+    /// Whether no part of the live rows is above the bound.
     #[inline(always)]
     pub fn light(&self) -> bool {
         let positive = self.weight(1);
-        self.claim.too_little(self.band, positive)
-            || self.claim.counts_errors() && positive + self.weight(0) <= self.band.floor
+        self.claim.too_little(positive)
+            || self.claim.counts_errors() && positive + self.weight(0) <= self.claim.bound
     }
 
     /// Whether `row` is covered and is alone too much.
@@ -219,7 +218,7 @@ impl<'a> Replay<'a> {
                 self.spend(1)?;
             }
         }
-        Ok(claim.too_much(self.band, self.weight(1), self.views[views - 1][0].weight(&covered)))
+        Ok(claim.too_much(self.weight(1), self.views[views - 1][0].weight(&covered)))
     }
 
     /// Whether `literal` is banned, though the conjunction must have it.
@@ -267,7 +266,7 @@ impl Visitor for Replay<'_> {
         let rows = self.views[state.views - 1][1].list(&state.live[1]);
         if claim.tolerance != Tolerance::NONE
             || rows.len() > MOST_ROWS
-            || need.saturating_sub(1) > self.band.floor
+            || need.saturating_sub(1) > self.claim.bound
         {
             return Err(Error::rejected("conflicts cannot be tracked where the proof says"));
         }
@@ -324,7 +323,7 @@ impl Visitor for Replay<'_> {
             Leaf::Colours => {
                 self.spend(100)?;
                 match &mut self.states[self.depth].conflicts {
-                    Some(conflicts) => conflicts.colours_within(self.band.floor),
+                    Some(conflicts) => conflicts.colours_within(self.claim.bound),
                     None => false,
                 }
             }

@@ -68,7 +68,7 @@ fn part(branch: u8, steps: &[u8]) -> Vec<u8> {
 
 /// One tree of one part.
 fn accepts(table: &Table, tolerance: Tolerance, bound: u64, steps: &[u8]) -> bool {
-    accepts_records(table, tolerance, bound, &[&[1, 0, 255, 127], &part(0, steps)[..], &[0]].concat())
+    accepts_records(table, tolerance, bound, &[&[1, 0], &part(0, steps)[..], &[0]].concat())
 }
 
 #[test]
@@ -165,7 +165,7 @@ fn conflicts_are_refused_on_too_many_rows() {
 #[test]
 fn a_branch_that_is_put_off_must_be_expanded_once_or_be_light() {
     let accepts = |bound, parts: &[Vec<u8>]| {
-        accepts_records(&corners(), NONE, bound, &[&[1, 0, 5], &parts.concat()[..], &[0]].concat())
+        accepts_records(&corners(), NONE, bound, &[&[1, 0], &parts.concat()[..], &[0]].concat())
     };
     let (root, rest) = (part(0, &[take(0), LATER, LATER]), part(2, &[take(2), LIGHT, stuck(0)]));
     assert!(accepts(2, &[root.clone(), rest.clone()]));
@@ -177,10 +177,9 @@ fn a_branch_that_is_put_off_must_be_expanded_once_or_be_light() {
 }
 
 #[test]
-fn a_tree_counts_only_down_to_its_floor_and_from_a_cap_that_is_shown() {
+fn a_tree_counts_only_down_to_its_floor() {
     let accepts = |bound, trees: &[(u8, u8)]| {
-        let tree =
-            |(at, &(floor, cap)): (usize, _)| [vec![1, floor, cap], part(at as u8, &[stuck(0)])].concat();
+        let tree = |(at, &(floor, leaf)): (usize, _)| [vec![1, floor], part(at as u8, &[leaf])].concat();
         accepts_records(
             &corners(),
             NONE,
@@ -188,31 +187,20 @@ fn a_tree_counts_only_down_to_its_floor_and_from_a_cap_that_is_shown() {
             &trees.iter().enumerate().flat_map(tree).chain([0]).collect::<Vec<_>>(),
         )
     };
-    assert!(accepts(3, &[(3, 5)]));
-    assert!(!accepts(2, &[(3, 5)]));
-    assert!(accepts(2, &[(3, 5), (0, 3)]));
-    assert!(!accepts(2, &[(0, 3)]));
-    assert!(!accepts(2, &[(4, 5), (0, 3)]));
+    assert!(accepts(4, &[(4, LIGHT)]));
+    assert!(!accepts(2, &[(4, LIGHT)]));
+    assert!(accepts(2, &[(4, LIGHT), (0, stuck(0))]));
+    assert!(accepts(2, &[(2, stuck(0)), (0, LATER)]));
+    assert!(!accepts(2, &[(3, stuck(0)), (0, LATER)]));
     assert!(!accepts(4, &[]));
 }
 
 #[test]
-fn a_cap_limits_the_errors_of_a_share() {
-    // All six rows are within the tolerance, but no value from 4 to 5 is.
-    let table = table("000 000 011 011 101 101");
-    let accepts =
-        |cap| accepts_records(&table, THIRD, 6, &[&[1, 0, cap], &part(0, &[ERRORS])[..], &[0]].concat());
-    assert!(accepts(5));
-    assert!(!accepts(6));
-    assert!(!accepts_records(&table, THIRD, 3, &[&[1, 0, 5], &part(0, &[ERRORS])[..], &[0]].concat()));
-}
-
-#[test]
 fn malformed_proofs_are_rejected() {
-    let (table, good) = (corners(), [&[1, 0, 5], &part(0, &[stuck(0)])[..], &[0]].concat());
+    let (table, good) = (corners(), [&[1, 0], &part(0, &[stuck(0)])[..], &[0]].concat());
     assert!(accepts_records(&table, NONE, 2, &good));
     assert!((0..good.len()).all(|length| !accepts_records(&table, NONE, 2, &good[..length])));
-    let huge_part = [1, 0, 5, 2, 0, 255, 255, 255, 255, 255, 127];
+    let huge_part = [1, 0, 2, 0, 255, 255, 255, 255, 255, 127];
     for records in [&[&good[..], &[0]].concat()[..], &[3], &[255; 12], &huge_part] {
         assert!(!accepts_records(&table, NONE, 5, records));
     }
@@ -228,7 +216,7 @@ fn malformed_proofs_are_rejected() {
 fn a_false_leaf_is_found_by_any_thread() {
     let long = |last: u8| [[take(0), LIGHT].repeat(3000), vec![last]].concat();
     for (last, expected) in [(stuck(0), true), (LIGHT, false)] {
-        let proof = [&b"gapcert conjunction proof 1\n\x01\x00\x05"[..], &part(0, &long(last)), &[0]].concat();
+        let proof = [&b"gapcert conjunction proof 1\n\x01\x00"[..], &part(0, &long(last)), &[0]].concat();
         assert_eq!(
             check(&corners(), NONE, 2, &proof[..], &Control::default().with_threads(3)).is_ok(),
             expected
