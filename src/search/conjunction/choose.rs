@@ -58,12 +58,9 @@ impl Chooser {
             return Move::Force;
         }
         // Of the shortest clauses, the one whose branches have the least room.
-        let (slack, mut best, mut tried) = (node.weight - walk.need, (f64::INFINITY, 0), 0);
+        let (slack, mut best) = (node.weight - walk.need, (f64::INFINITY, 0));
         for_short(lanes, &self.sizes, least, |clause| {
-            if tried == 1000_u64 {
-                return;
-            }
-            tried += 1;
+            walk.work += 2 * least;
             let mut cost = 0.0;
             clauses.for_slots(clause, open, |slot| {
                 let room = (slack.saturating_sub(losses[slot]) + 1) as f64;
@@ -75,14 +72,14 @@ impl Chooser {
         });
         clauses.for_slots(best.1, open, |slot| queue.push(slot));
         // The costliest comes first: its small branch is the one that has no bans to help it.
-        queue.sort_unstable_by_key(|&slot| (losses[slot], slot));
+        queue.sort_unstable_by_key(|&slot| losses[slot]);
         Move::Branch
     }
 
     #[inline(always)]
     fn with_errors<L: Lanes>(&mut self, lanes: L, walk: &mut Walk, frame: &Frame, node: &mut Node) -> Move {
         let Node { clauses, open, free, queue, losses, .. } = node;
-        let budget = walk.budget(node.weight);
+        let budget = walk.problem.goal.budget(node.weight);
         let Some(spare) = budget.checked_sub(clauses.weight_without(lanes, open)) else {
             return Move::Close(Step::Errors);
         };
@@ -159,6 +156,8 @@ fn for_short<L: Lanes>(lanes: L, sizes: &[u64], most: u64, mut visit: impl FnMut
             short |= u64::from(lanes.at_most(lanes.load(sizes, LANES * block), lanes.splat(most)))
                 << (LANES * block);
         }
-        bits::ones(word, short).for_each(&mut visit);
+        for clause in bits::ones(word, short) {
+            visit(clause);
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! Checks the leaves of one part.
 //!
-//! Suppose that the value of some conjunction is in the tree's band. Add to it every literal that is true on all the
+//! Suppose that some conjunction is above the bound. Add to it every literal that is true on all the
 //! rows that count towards its value: it stays within the tolerance and keeps its value. At each
 //! split, follow the branch that agrees with it. Each leaf below shows that this walk cannot end there.
 
@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::{
     claim::Claim,
     conflicts::{Conflicts, MOST_ROWS},
-    format::{Band, Decision, Leaf, Visitor},
+    format::{Decision, Leaf, Visitor},
     view::{Block, View},
 };
 use crate::model::{Class, Error, Result, Tolerance};
@@ -29,7 +29,6 @@ struct State {
 
 pub struct Replay<'a> {
     claim: &'a Claim<'a>,
-    band: Band,
     /// The saved states, then the current one at `depth`.
     states: Vec<State>,
     depth: usize,
@@ -52,7 +51,7 @@ impl<'a> Replay<'a> {
         let first_banned = vec![usize::MAX; claim.literals()];
         Self {
             claim,
-            band: Band { floor: 0, cap: 0 },
+
             states: Vec::new(),
             depth: 0,
             views,
@@ -64,14 +63,14 @@ impl<'a> Replay<'a> {
     }
 
     /// Goes to the node that `path` leads to from the root.
-    pub fn go_to(&mut self, band: Band, path: &[Decision]) -> Result<()> {
+    pub fn go_to(&mut self, path: &[Decision]) -> Result<()> {
         let root = State {
             live: self.views[0].each_ref().map(View::all),
             views: 1,
             since: self.work,
             ..State::default()
         };
-        (self.band, self.states, self.depth) = (band, vec![root], 0);
+        (self.states, self.depth) = (vec![root], 0);
         self.restore();
         path.iter().try_for_each(|&decision| self.decide(decision))
     }
@@ -109,7 +108,10 @@ impl<'a> Replay<'a> {
     /// Counts `passes` over the live rows, and now and then looks at the clock.
     #[inline(always)]
     fn spend(&mut self, passes: usize) -> Result<()> {
-        self.work += passes * self.states[self.depth].live.iter().map(Vec::len).sum::<usize>();
+        let state = &self.states[self.depth];
+        for (view, live) in self.views[state.views - 1].iter_mut().zip(&state.live) {
+            self.work += passes * live.len() + std::mem::take(&mut view.read);
+        }
         if self.work >= self.next_look {
             self.next_look = self.work + 10_000;
             self.claim.control.proceed()?;
@@ -129,7 +131,7 @@ impl<'a> Replay<'a> {
             .live
             .each_ref()
             .map(|live| live.as_flattened().iter().map(|word| word.count_ones() as usize).sum::<usize>());
-        let cost = (live[0] + live[1]) * self.claim.sides.len() * 2 + self.claim.literals();
+        let cost = (live[0] + live[1]) * self.claim.sides.len() * 4;
         if 2 * (live[0].div_ceil(512) + live[1].div_ceil(512)) <= blocks && self.work - state.since > cost {
             let views = [0, 1].map(|class| {
                 View::new(self.claim, self.views[state.views - 1][class].list(&state.live[class]))
@@ -156,15 +158,15 @@ impl<'a> Replay<'a> {
     /// Whether the conjunction cannot have `literal`, nor a later one of a nested side, which implies it.
     #[inline(always)]
     fn impossible(&mut self, chain: usize, literal: usize) -> bool {
-        literal >= self.first_banned[chain] || self.claim.too_little(self.band, self.weight_with(1, literal))
+        literal >= self.first_banned[chain] || self.claim.too_little(self.weight_with(1, literal))
     }
 
-    /// Whether no part of the live rows is above the floor.
+    /// Whether no part of the live rows is above the bound.
     #[inline(always)]
     pub fn light(&self) -> bool {
         let positive = self.weight(1);
-        self.claim.too_little(self.band, positive)
-            || self.claim.counts_errors() && positive + self.weight(0) <= self.band.floor
+        self.claim.too_little(positive)
+            || self.claim.counts_errors() && positive + self.weight(0) <= self.claim.bound
     }
 
     /// Whether `row` is covered and is alone too much.
@@ -176,8 +178,14 @@ impl<'a> Replay<'a> {
         }
         for side in &claim.sides {
             let own = side.own(row);
-            if !self.impossible(side.chain(own), own) {
-                return false;
+            // Rounder thresholds before the row's own are tried first, since their rows are likely known.
+            let mut round = if side.nested { side.literals.len().ilog2() & !1 } else { 0 };
+            let start = side.chain(own);
+            while own < self.first_banned[start]
+                && !self.impossible(start, start + ((own - start) >> round << round))
+            {
+                let Some(finer) = round.checked_sub(2) else { return false };
+                round = finer;
             }
         }
         true
@@ -210,7 +218,7 @@ impl<'a> Replay<'a> {
                 self.spend(1)?;
             }
         }
-        Ok(claim.too_much(self.band, self.weight(1), self.views[views - 1][0].weight(&covered)))
+        Ok(claim.too_much(self.weight(1), self.views[views - 1][0].weight(&covered)))
     }
 
     /// Whether `literal` is banned, though the conjunction must have it.
@@ -258,7 +266,7 @@ impl Visitor for Replay<'_> {
         let rows = self.views[state.views - 1][1].list(&state.live[1]);
         if claim.tolerance != Tolerance::NONE
             || rows.len() > MOST_ROWS
-            || need.saturating_sub(1) > self.band.floor
+            || need.saturating_sub(1) > self.claim.bound
         {
             return Err(Error::rejected("conflicts cannot be tracked where the proof says"));
         }
@@ -293,7 +301,7 @@ impl Visitor for Replay<'_> {
                 .positions(|&row| side.own(row) == literal)
                 .for_each(|clause| clauses[clause].push(at));
         }
-        self.states[self.depth].conflicts = Some(Conflicts::new(claim, rows, numbers, excluded, clauses));
+        self.states[self.depth].conflicts = Some(Conflicts::new(claim, rows, numbers, excluded, clauses)?);
         self.sort()
     }
 
@@ -302,8 +310,8 @@ impl Visitor for Replay<'_> {
         let conflicts = self.states[self.depth].conflicts.as_mut();
         let conflicts =
             conflicts.ok_or_else(|| Error::rejected("the proof sorts rows before it tracks conflicts"))?;
-        *conflicts = conflicts.sorted(self.claim);
-        self.claim.control.proceed()
+        *conflicts = conflicts.sorted(self.claim)?;
+        self.spend(1000)
     }
 
     #[inline(always)]
@@ -315,7 +323,7 @@ impl Visitor for Replay<'_> {
             Leaf::Colours => {
                 self.spend(100)?;
                 match &mut self.states[self.depth].conflicts {
-                    Some(conflicts) => conflicts.colours_within(self.band.floor),
+                    Some(conflicts) => conflicts.colours_within(self.claim.bound),
                     None => false,
                 }
             }
