@@ -55,7 +55,8 @@ impl<'a> Rounding<'a> {
             .shares
             .iter()
             .filter(|share| model.holds(share.0))
-            .flat_map(|&(_, group, rows)| rows.map(|row| (group, row))).unique()
+            .flat_map(|&(_, group, rows)| rows.map(|row| (group, row)))
+            .unique()
             .collect_vec();
         let classes = (0..self.table.classes().len() as u32)
             .map(|class| self.table.rows_of(Class(class)))

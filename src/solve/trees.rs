@@ -81,8 +81,7 @@ impl Trees<'_, '_> {
         let (problem, solver) = (self.problem, self.run.solver);
         let (table, limits, control) = (&problem.table, problem.limits, &solver.control);
         // A shallow tree cannot have the leaves that this bound is good for.
-        let few_leaves =
-            limits.depth.is_some_and(|depth| depth <= SHALLOW) || table.rows() < FEW_ROWS;
+        let few_leaves = limits.depth.is_some_and(|depth| depth <= SHALLOW) || table.rows() < FEW_ROWS;
         if self.open().is_none() || few_leaves && solver.engine != Engine::Sat {
             return Ok(());
         }
@@ -106,8 +105,18 @@ impl Trees<'_, '_> {
             };
             for conflicts in [Some(FIRST_LOOK), None] {
                 let (file, stem) = self.run.next_proof("tree");
-                let found = sat::critical_bound((table, &critical, &relaxation), solver.backend, conflicts, control, stem.as_deref())?;
-                self.add_bound([Fact::critical(prices, found.cost)], TreeBound::Critical { prices, cost: found.cost }, file);
+                let found = sat::critical_bound(
+                    (table, &critical, &relaxation),
+                    solver.backend,
+                    conflicts,
+                    control,
+                    stem.as_deref(),
+                )?;
+                self.add_bound(
+                    [Fact::critical(prices, found.cost)],
+                    TreeBound::Critical { prices, cost: found.cost },
+                    file,
+                );
                 self.add_rounded(found.tree)?;
                 let leaves = found.cost / prices.map_or(1, |prices| prices.leaf);
                 if found.solved || leaves < BEYOND_SEARCH || self.open().is_none() {

@@ -8,6 +8,7 @@ mod faults;
 mod gaps;
 mod harness;
 mod inputs;
+mod layers;
 mod lemmas;
 mod minimize;
 #[path = "../oracle/mod.rs"]
