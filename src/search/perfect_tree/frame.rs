@@ -6,7 +6,7 @@
 
 use super::{
     bits::{self, Rows},
-    boxes::{self, Block, FEATURES, LANES},
+    boxes::{self, Block, FEATURES, LANES, Rank},
     budget::{ANY, Budget, full},
     cores::Cores,
     fits::Fit,
@@ -14,6 +14,9 @@ use super::{
     sample::Sample,
     scan::Scan,
 };
+
+/// Rows for each leaf of a low side past which its threshold is found by bisection.
+const DENSE: usize = 10;
 
 /// A root whose low side takes the rows under `limit` in `lane`, and `size` leaves.
 #[derive(Clone, Copy, Default)]
@@ -216,6 +219,15 @@ impl<R: Rows> Frame<R> {
                 }
             }
         }
-        best
+        best.map(|mut root| {
+            // With far more rows than its leaves could fit, a low side would creep down a few rows at a time.
+            if root.size > 1
+                && sample.under(&self.rows, root.lane, root.limit).count() as usize > DENSE * root.size
+            {
+                let start = !boxes::at(self.stops(self.total - root.size), root.lane ^ FEATURES);
+                root.limit = Rank::new((start.index() + root.limit.index()) / 2 + 1);
+            }
+            root
+        })
     }
 }

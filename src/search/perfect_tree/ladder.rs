@@ -79,6 +79,7 @@ impl<'a> Ladder<'a> {
             let second = pool.counterexample(&leaf(first)).expect("the first row differs");
             let name = means.log.map_or(0, |log| log.pair([first, second]));
             (sample, refuted) = (vec![first, second], Some((Budget::new(1, ANY).defeats(depth), name)));
+            sample.extend(pool.head_start().filter(|&row| row != first && row != second));
         } else if most > 0 {
             tree = Some(leaf(pool.rows[0]));
         }

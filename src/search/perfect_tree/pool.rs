@@ -11,6 +11,9 @@ const CANDIDATES: usize = 64;
 const LANDMARKS: usize = 400;
 /// The nearest rows of other classes that count towards a row's remoteness.
 const NEIGHBOURS: usize = 5;
+/// A pool of more rows than this starts its sample with nearly all that ranks of one byte allow.
+const LARGE: usize = 4_000;
+const HEAD_START: usize = 224;
 /// Columns that count towards a distance.
 const AXES: usize = 512;
 
@@ -31,6 +34,13 @@ impl<'a> Pool<'a> {
         let spread = pool.rows.iter().step_by(pool.rows.len().div_ceil(LANDMARKS));
         pool.landmarks = spread.map(|&row| (row, pool.position(row))).collect();
         pool
+    }
+
+    /// Rows to sample at once. A large pool has a small tree only by a plain rule, and a sample with
+    /// rows to spare shows sooner that the other features are of no use.
+    pub fn head_start(&self) -> impl Iterator<Item = usize> {
+        let count = if self.rows.len() > LARGE { HEAD_START } else { 0 };
+        (0..count).map(move |at| self.rows[self.rows.len() / count * at])
     }
 
     /// A row's codes, each scaled to a byte.

@@ -4,6 +4,9 @@ use crate::model::{Class, ColumnId, ColumnKind, Control, Cut, Result, Table, Tes
 
 /// Work between two looks at the clock.
 const STRIDE: u64 = 500_000;
+/// Rows on which columns are tried first, and a gain on them that is too large to be chance: 32 bits.
+const TRIAL_ROWS: usize = 2_048;
+const CLEAR_GAIN: i64 = 32 << 16;
 
 pub struct Splitter<'a> {
     table: &'a Table,
@@ -50,8 +53,28 @@ impl<'a> Splitter<'a> {
         }
     }
 
-    /// Shows `rate` each test that parts `rows`, with its gain.
+    /// Shows `rate` tests that part `rows`, with their gains: all, or on many rows those of promising columns.
     pub fn rate(&mut self, rows: &[usize], rate: impl FnMut(Test, i64)) -> Result<()> {
+        let mut gains = Vec::new();
+        if rows.len() >= 4 * TRIAL_ROWS {
+            let trial: Vec<usize> = rows.iter().copied().step_by(rows.len() / TRIAL_ROWS).collect();
+            gains.resize(self.table.columns().len(), 0);
+            self.rate_some(
+                &trial,
+                |_| true,
+                |test, gain| gains[test.column.index()] = gain.max(gains[test.column.index()]),
+            )?;
+        }
+        let best = gains.iter().copied().max().unwrap_or(0);
+        self.rate_some(rows, |column| best < CLEAR_GAIN || 4 * gains[column.index()] >= best, rate)
+    }
+
+    fn rate_some(
+        &mut self,
+        rows: &[usize],
+        wanted: impl Fn(ColumnId) -> bool,
+        rate: impl FnMut(Test, i64),
+    ) -> Result<()> {
         const WORD: usize = usize::BITS as usize;
         self.n_log_n.extend((self.n_log_n.len()..=rows.len()).map(n_log_n));
         self.present.drain(..).for_each(|class| self.totals[class.index()] = 0);
@@ -72,7 +95,7 @@ impl<'a> Splitter<'a> {
         }
         self.words.sort_by_key(|word| word.0);
         self.work += 100 + 8 * rows.len() as u64;
-        rate_columns(self, rows, rate)
+        rate_columns(self, rows, wanted, rate)
     }
 
     /// How much the entropy within the classes rises when `count` more rows of `class` answer yes.
@@ -96,9 +119,14 @@ impl<'a> Splitter<'a> {
 }
 
 #[multiversion::multiversion(targets("x86_64+popcnt"))]
-fn rate_columns(splitter: &mut Splitter, rows: &[usize], mut rate: impl FnMut(Test, i64)) -> Result<()> {
+fn rate_columns(
+    splitter: &mut Splitter,
+    rows: &[usize],
+    wanted: impl Fn(ColumnId) -> bool,
+    mut rate: impl FnMut(Test, i64),
+) -> Result<()> {
     let (table, mut cells) = (splitter.table, std::mem::take(&mut splitter.cells));
-    for (column, id) in table.columns().iter().zip((0..).map(ColumnId)) {
+    for (column, id) in table.columns().iter().zip((0..).map(ColumnId)).filter(|&(_, id)| wanted(id)) {
         if splitter.work >= splitter.next_look {
             splitter.control.proceed()?;
             splitter.next_look = splitter.work + STRIDE;

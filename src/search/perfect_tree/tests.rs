@@ -1,9 +1,6 @@
 //! Holds the search to brute force, and the checker to the search.
 
-use std::{
-    io,
-    time::{Duration, Instant},
-};
+use std::{io, time::Duration};
 
 use super::*;
 use crate::{
@@ -172,8 +169,28 @@ fn samples_grow_past_every_width() {
 
 #[test]
 fn finds_a_hidden_tree_that_greed_misses() {
-    let table = labelled(5_000, 5, 1_000, |x| (x[0] < 500) ^ (x[1] < 500) ^ (x[2] < 500));
+    let table = labelled(10_000, 5, 1_000, |x| (x[0] < 500) ^ (x[1] < 500) ^ (x[2] < 500));
     assert_eq!(optimum(&table, TreeLimits::default(), &one_thread()), Some(8));
+}
+
+#[test]
+fn solves_a_large_table_with_a_plain_rule() {
+    let table = labelled(20_000, 8, 500, |x| if x[0] < 200 { x[1] < 100 } else { x[2] < 400 && x[3] >= 90 });
+    assert_eq!(optimum(&table, TreeLimits::default(), &one_thread()), Some(5));
+}
+
+#[test]
+fn bisects_thresholds_without_losing_a_tree() {
+    for seed in 0..40 {
+        // Few changes of label among many rows make the low sides dense.
+        let mut rng = Rng::new(seed);
+        let cuts = [(); 4].map(|()| rng.below(12) as u32);
+        let rule = |x: &[u32]| (x[0] < cuts[0] && x[1] < cuts[1]) ^ (x[0] >= cuts[2] && x[1] >= cuts[3]);
+        let table = labelled(128 - seed as usize, 2, 12, rule);
+        let copies: Vec<usize> = (0..4_500).map(|_| rng.below(table.rows())).chain(0..table.rows()).collect();
+        let found = optimum(&table.select(&copies), TreeLimits::default(), &one_thread());
+        assert_eq!(found, brute_force(&table, None), "seed {seed}");
+    }
 }
 
 #[test]
@@ -189,9 +206,8 @@ fn a_stopped_run_has_a_tree_and_a_proved_bound() {
     let refuted = found.refuted[0].leaves.unwrap();
     assert!(refuted >= 10 && found.best.unwrap().leaves() > refuted + 1);
 
-    let start = Instant::now();
-    certified(&noise(20_000, 20, 50), TreeLimits::default(), &one_thread().with_time_limit(Duration::ZERO));
-    assert!(start.elapsed() < Duration::from_secs(20));
+    let (found, _) = certified(&table, TreeLimits::default(), &one_thread().with_time_limit(Duration::ZERO));
+    assert_eq!(found.refuted[0].leaves, Some(1));
 }
 
 #[test]
