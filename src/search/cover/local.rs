@@ -57,6 +57,8 @@ pub struct LocalSearch<'a> {
     undisturbed: Vec<bool>,
     tabu: usize,
     size: usize,
+    /// The vertices moved since the best set of this call, from which that set is rebuilt at the end.
+    moves: Vec<u32>,
     step: u64,
     rng: Rng,
     work: u64,
@@ -77,6 +79,7 @@ impl<'a> LocalSearch<'a> {
             undisturbed: vec![false; graph.size()],
             tabu: 0,
             size: 0,
+            moves: Vec::new(),
             step: 0,
             rng: Rng::new(0),
             work: 0,
@@ -90,8 +93,10 @@ impl<'a> LocalSearch<'a> {
         run(self, work, known)
     }
 
-    fn members(&self) -> Vec<u32> {
-        self.graph.vertices().filter(|&v| self.keys[v as usize] >= MEMBER).collect()
+    fn set_before_moves(&self) -> Vec<u32> {
+        let mut members: Vec<bool> = self.keys.iter().map(|&key| key >= MEMBER).collect();
+        self.moves.iter().for_each(|&v| members[v as usize] ^= true);
+        self.graph.vertices().filter(|&v| members[v as usize]).collect()
     }
 
     #[inline(always)]
@@ -99,6 +104,7 @@ impl<'a> LocalSearch<'a> {
         self.keys[v as usize] = (self.keys[v as usize] ^ MEMBER) & !AGE | self.step & AGE;
         self.minima[v as usize / BLOCK] = STALE;
         self.undisturbed[v as usize] = true;
+        self.moves.push(v);
         self.work += 20 + 2 * self.graph.degree(v) as u64;
     }
 
@@ -191,13 +197,14 @@ impl<'a> LocalSearch<'a> {
 
 #[multiversion(targets("x86_64+avx512f+avx512vl", "x86_64+avx2"))]
 fn run(search: &mut LocalSearch, work: u64, mut known: usize) -> Option<Vec<u32>> {
-    let (until, mut best) = (search.work + work, None);
+    let (until, mut improved) = (search.work + work, false);
+    search.moves.clear();
     while search.work < until {
         search.step += 1;
         let grow = search.inside.is_empty();
         if grow && search.size > known {
-            (best, known) = (Some(search.members()), search.size);
-            search.work += search.graph.size() as u64;
+            (improved, known) = (true, search.size);
+            search.moves.clear();
         }
         let cheapest = search.cheapest();
         search.keys[search.tabu] &= !TABU;
@@ -210,5 +217,5 @@ fn run(search: &mut LocalSearch, work: u64, mut known: usize) -> Option<Vec<u32>
             search.weigh();
         }
     }
-    best
+    improved.then(|| search.set_before_moves())
 }

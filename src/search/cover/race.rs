@@ -188,7 +188,6 @@ impl<'a, 'p> Race<'a, 'p> {
     /// A branch tree that looks for sets larger than `to_beat`, until it has one of `enough` vertices.
     fn pool(&self, to_beat: usize, enough: usize, control: Control) -> Pool<'p> {
         let walk = branch::walk(self.graph, &self.component.partition.labels);
-
         Pool::new(walk, to_beat, enough, self.proof.spool(), control)
     }
 

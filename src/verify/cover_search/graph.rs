@@ -174,7 +174,7 @@ impl Shrinking {
     }
 
     /// The vertices that are present, numbered in order.
-    pub fn to_graph(&mut self) -> Graph {
+    pub fn remainder(&mut self) -> Graph {
         let vertices = (0..self.size() as u32).filter(|&v| self.has(v)).collect_vec();
         Graph::new(vertices.len(), self.induced(&vertices))
     }

@@ -137,7 +137,7 @@ impl Replay<'_> {
                 b'l' => self.packing.bound(proof, graph, self.control)?,
                 b's' => {
                     let (bound, file) = (proof.number()?.into(), proof.number()?);
-                    (self.check_sat)(&graph.to_graph(), bound, &self.proofs.join(format!("cover-{file}")))?;
+                    (self.check_sat)(&graph.remainder(), bound, &self.proofs.join(format!("cover-{file}")))?;
                     bound
                 }
                 _ => return Err(rejection("a step is of no known kind")),
