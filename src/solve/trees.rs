@@ -24,6 +24,8 @@ const FEW_ROWS: usize = 20;
 const FIRST_LOOK: u64 = 2_000;
 /// The searches for perfect trees and for trees with errors are about as fast at this depth.
 const SHALLOW: u32 = 5;
+/// A greedy tree that errs on at most one part in this many suggests that a perfect one fits the limits.
+const NEARLY_PERFECT: u64 = 10;
 
 struct Trees<'r, 'a> {
     run: &'r mut Run<'a>,
@@ -144,14 +146,24 @@ impl Trees<'_, '_> {
         Ok(())
     }
 
+    /// A first tree, for the engines that find theirs late.
+    fn add_greedy(&mut self) -> Result<()> {
+        if self.open().is_none() {
+            return Ok(());
+        }
+        let TreeProblem { table, objective, limits, .. } = self.problem;
+        let errors = if *objective == Objective::Leaves { limits.errors } else { 0 };
+        self.add_trees([tree_errors::first_tree(
+            table,
+            TreeLimits { errors, ..*limits },
+            &self.run.solver.control,
+        )])
+    }
+
     fn by_paths(&mut self) -> Result<()> {
         let (table, backend, control) =
             (&self.problem.table, self.run.solver.backend, self.control_for(Objective::Leaves));
-        if self.open().is_some() {
-            let limits = self.problem.limits;
-            let errors = if self.problem.objective == Objective::Leaves { limits.errors } else { 0 };
-            self.add_trees([tree_errors::first_tree(table, TreeLimits { errors, ..limits }, &control)])?;
-        }
+        self.add_greedy()?;
         while let Some(question) = self.open() {
             let (file, stem) = self.run.next_proof("tree");
             let (tree, bound) = sat::smallest_tree(table, question, backend, &control, stem.as_deref())?;
@@ -171,6 +183,10 @@ impl Trees<'_, '_> {
 
     fn by_search(&mut self) -> Result<()> {
         let TreeProblem { table, objective, limits, frontier, unavoidable, .. } = self.problem;
+        let deep = limits.depth.is_none_or(|depth| depth >= SHALLOW);
+        if *frontier || *objective == Objective::Errors && deep {
+            self.add_greedy()?;
+        }
         if *frontier && self.open().is_some() {
             self.with_errors(Objective::Errors, |control, proof| {
                 tree_errors::frontier(table, limits.leaves, limits.depth, control, proof)
@@ -179,8 +195,10 @@ impl Trees<'_, '_> {
         let lightest = table.weights().iter().copied().min().unwrap_or(0);
         let may_be_perfect = match objective {
             Objective::Leaves => limits.errors <= *unavoidable || limits.errors < lightest,
+            // Where the greedy tree errs a lot, refuting a perfect one would only delay the real search.
             Objective::Errors => {
-                limits.depth.is_none_or(|depth| depth > SHALLOW)
+                let avoidable = self.known.most_accurate(limits.leaves, limits.depth).errors - unavoidable;
+                deep && avoidable <= table.total_weight() / NEARLY_PERFECT
                     && !self.known.refutes(TreeLimits { errors: *unavoidable, ..*limits })
             }
         };

@@ -108,7 +108,10 @@ fn paths_by_block(tree: &Tree, one: &Table) -> Vec<[Vec<usize>; 2]> {
     let (width, all) = (one.columns().len() as u32, (0..one.rows()).collect_vec());
     let mut leaves = Vec::new();
     Tree::grow((0, [all.clone(), all]), |(at, rows): (usize, [Vec<usize>; 2])| match tree.nodes()[at] {
-        gapcert::model::Node::Leaf(_) => Ok(leaves.push(rows)),
+        gapcert::model::Node::Leaf(_) => {
+            leaves.push(rows);
+            Ok(())
+        }
         gapcert::model::Node::Split { test, yes, no } => {
             let side = |answer: bool| {
                 let (mut rows, column) = (rows.clone(), &one.columns()[(test.column.0 % width) as usize]);
