@@ -76,6 +76,12 @@ impl Args {
         solves.then(|| (Job::Check, self.files.clone()))
     }
 
+    fn is_about_one_formula(&self) -> bool {
+        [&self.model, &self.proof, &self.write_proof, &self.solving.certificate]
+            .iter()
+            .any(|file| file.is_some())
+    }
+
     pub fn run(self) -> Result<Exit> {
         let solver = self.solving.engines.solver();
         if let [path] = &self.files[..] {
@@ -86,10 +92,7 @@ impl Args {
             }
             return Ok(said.exit);
         }
-        if [&self.model, &self.proof, &self.write_proof, &self.solving.certificate]
-            .iter()
-            .any(|file| file.is_some())
-        {
+        if self.is_about_one_formula() {
             return Err(Error::invalid(
                 "--model, --proof, --write-proof and --certificate are about one formula, but several were given",
             ));
@@ -131,9 +134,7 @@ impl Args {
                 }
             },
         );
-        let wants_cnf = [&self.model, &self.proof, &self.write_proof, &self.solving.certificate]
-            .iter()
-            .any(|file| file.is_some());
+        let wants_cnf = self.is_about_one_formula();
         if self.lint || !matches!(kind, Kind::Cnf) && !wants_cnf {
             return Ok(lint(&source, kind, control));
         }

@@ -3,14 +3,14 @@
 use std::{
     io::IsTerminal,
     sync::{
-        Arc, Mutex, PoisonError,
+        Arc, Mutex,
         mpsc::{self, RecvTimeoutError},
     },
     thread::JoinHandle,
     time::Duration,
 };
 
-use gapcert::model::{Control, Progress};
+use gapcert::model::{Control, Progress, lock};
 use indicatif::{ProgressBar, ProgressStyle};
 
 /// The line is cleared when this is dropped.
@@ -25,7 +25,7 @@ impl LiveLine {
         let bounds = Arc::new(Mutex::new(Progress::default()));
         let latest = Arc::clone(&bounds);
         *control = control.clone().with_watcher(move |news| {
-            let mut bounds = latest.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut bounds = lock(&latest);
             *bounds = Progress { lower: news.lower.or(bounds.lower), upper: news.upper.or(bounds.upper) };
         });
         let (done, waiting) = mpsc::channel();
@@ -35,7 +35,7 @@ impl LiveLine {
             let (line, mut pause) =
                 (ProgressBar::new_spinner().with_style(style), Duration::from_millis(500));
             while waiting.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
-                let Progress { lower, upper } = *bounds.lock().unwrap_or_else(PoisonError::into_inner);
+                let Progress { lower, upper } = *lock(&bounds);
                 let [lower, upper] =
                     [lower, upper].map(|bound| bound.map_or("?".into(), |bound| bound.to_string()));
                 line.set_message(format!("{lower} <= optimum <= {upper}   Ctrl-C gives the best so far"));

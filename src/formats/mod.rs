@@ -15,3 +15,4 @@ pub mod tree_json;
 
 pub use source::{Source, write_file};
 pub use text::counted;
+pub(crate) mod varint;

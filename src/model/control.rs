@@ -2,7 +2,7 @@
 
 use std::{
     sync::{
-        Arc,
+        Arc, Mutex, MutexGuard, PoisonError,
         atomic::{AtomicBool, Ordering::Relaxed},
     },
     time::{Duration, Instant},
@@ -120,4 +120,9 @@ impl Control {
             watcher(Progress { lower, upper });
         }
     }
+}
+
+/// Locks state that a run's threads share. A panic in one is passed on when it is joined, so the others may ignore it.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -20,7 +20,7 @@ mod value;
 pub use cnf::{Cnf, Decision, Lit, Var, whole_model};
 pub use column::{Column, ColumnId, ColumnKind, Cut, Literal, Test, rows_where};
 pub use conjunction::{Conjunction, Coverage, Tolerance};
-pub use control::{Control, Found, Progress};
+pub use control::{Control, Found, Progress, lock};
 pub use csp::{Constraint, Csp, Predicate, Shifted};
 pub use error::{Error, Result};
 pub use graph::{Graph, Vertex};

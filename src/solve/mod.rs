@@ -108,6 +108,17 @@ impl Solver {
     }
 
     /// DT-Dataset-Min: the smallest tree that agrees with `tree` on `table`, but for a share `epsilon`.
+    ///
+    /// ```
+    /// use gapcert::{Solver, model::Vertex, reductions::{IsEdge, generate::named_graph}};
+    ///
+    /// let triangle = named_graph("cycle-3")?;
+    /// let function = IsEdge::new(&triangle, 1)?;
+    /// let rows = function.hard_distribution()?;
+    /// let bloated = function.cover_tree(&[0, 1, 2].map(Vertex)).named(&rows);
+    /// assert_eq!(Solver::default().minimize_on(&bloated, &rows, &Default::default())?.outcome.value, Some(11));
+    /// # Ok::<(), gapcert::Error>(())
+    /// ```
     pub fn minimize_on(&self, tree: &NamedTree, table: &Table, epsilon: &Amount) -> Result<MinimizeAnswer> {
         problem::minimize_on(tree, table, epsilon, &mut Run::new(self, None))
     }

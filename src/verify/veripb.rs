@@ -61,7 +61,7 @@ fn replay(opb: &Path, proof: &Path, control: &Control) -> anyhow::Result<bool> {
         let mut words = line.split_ascii_whitespace();
         let allowed = match words.next() {
             None => continue,
-            Some("rup" | "pol" | "red" | "deld" | "del" | "f" | "*") => true,
+            Some("rup" | "pol" | "red" | "deld" | "f") => true,
             Some("conclusion") => words.next() == Some("UNSAT"),
             Some(_) => ["pseudo-Boolean proof version 2.0", "output NONE", "end pseudo-Boolean proof"]
                 .contains(&line.trim()),

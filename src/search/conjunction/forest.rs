@@ -68,7 +68,7 @@ impl<'a, 'p> Forest<'a, 'p> {
     }
 
     fn lock(&self) -> MutexGuard<'_, State<'p>> {
-        self.state.lock().expect("no thread panics")
+        crate::model::lock(&self.state)
     }
 
     pub fn plant(&self, floor: u64) -> TreeId {

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use super::literals::LiteralId;
+use crate::formats::varint;
 
 const HEADER: &[u8] = b"gapcert conjunction proof 1\n";
 
@@ -50,17 +51,8 @@ impl Step {
             Self::Repeated(literal) => with(2, literal.0),
             Self::Stuck(row) => with(3, row as usize),
         };
-        append_number(bytes, code);
+        varint::push(bytes, code);
     }
-}
-
-#[inline]
-fn append_number(bytes: &mut Vec<u8>, mut number: u64) {
-    while number >= 0x80 {
-        bytes.push(number as u8 | 0x80);
-        number >>= 7;
-    }
-    bytes.push(number as u8);
 }
 
 /// The stream of records. After a write fails, nothing more is written.
@@ -76,7 +68,7 @@ impl<'a> Proof<'a> {
 
     fn record(&mut self, numbers: &[u64], body: &[u8]) {
         let mut head = Vec::new();
-        numbers.iter().for_each(|&number| append_number(&mut head, number));
+        numbers.iter().for_each(|&number| varint::push(&mut head, number));
         if !self.failed() {
             self.status = self.out.write_all(&head).and_then(|()| self.out.write_all(body));
         }

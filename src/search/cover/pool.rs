@@ -61,7 +61,7 @@ impl<'p> Pool<'p> {
     }
 
     fn lock(&self) -> MutexGuard<'_, Shared<'p>> {
-        self.shared.lock().unwrap_or_else(PoisonError::into_inner)
+        crate::model::lock(&self.shared)
     }
 
     pub fn ended(&self) -> bool {

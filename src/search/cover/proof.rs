@@ -6,7 +6,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::model::{Error, Result};
+use crate::{
+    formats::varint,
+    model::{Error, Result},
+};
 
 /// The kinds of step.
 #[derive(Clone, Copy)]
@@ -40,13 +43,9 @@ impl Log {
     }
 
     #[inline(always)]
-    pub fn number(&mut self, mut number: usize) -> &mut Self {
+    pub fn number(&mut self, number: usize) -> &mut Self {
         if self.wanted {
-            while number >= 128 {
-                self.bytes.push(number as u8 | 128);
-                number >>= 7;
-            }
-            self.bytes.push(number as u8);
+            varint::push(&mut self.bytes, number as u64);
         }
         self
     }

@@ -11,7 +11,10 @@ use rustc_hash::FxHashMap;
 use tempfile::SpooledTempFile;
 
 use super::budget::{ANY, Budget};
-use crate::model::{Control, Result};
+use crate::{
+    formats::varint,
+    model::{Control, Result},
+};
 
 pub const HEADER: &[u8] = b"gapcert tree cores 1\n";
 /// Bytes of records that are stored and read back together.
@@ -31,14 +34,6 @@ struct Records {
     shelved: Vec<Range<u64>>,
     written: FixedBitSet,
     fault: Option<io::Error>,
-}
-
-fn put(bytes: &mut Vec<u8>, mut number: u64) {
-    while number >= 0x80 {
-        bytes.push(number as u8 | 0x80);
-        number >>= 7;
-    }
-    bytes.push(number as u8);
 }
 
 fn numbers(record: &[u8]) -> impl Iterator<Item = u64> {
@@ -62,8 +57,8 @@ impl Records {
             self.shelve();
         }
         let start = self.page.len();
-        put(&mut self.page, self.count);
-        fields.into_iter().for_each(|field| put(&mut self.page, field));
+        varint::push(&mut self.page, self.count);
+        fields.into_iter().for_each(|field| varint::push(&mut self.page, field));
         let length = (self.page.len() - start) as u32;
         self.page.extend(length.to_le_bytes());
         self.count += 1;
@@ -115,7 +110,7 @@ impl Log {
     }
 
     fn lock(&self) -> MutexGuard<'_, Records> {
-        self.0.lock().expect("no thread panics while logging")
+        crate::model::lock(&self.0)
     }
 
     /// Names the core made of two of the table's rows with different labels.

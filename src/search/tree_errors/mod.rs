@@ -24,7 +24,7 @@ mod worker;
 
 use std::{
     io::Write,
-    sync::{Mutex, MutexGuard, PoisonError},
+    sync::{Mutex, PoisonError},
     thread::ScopedJoinHandle,
 };
 
@@ -37,7 +37,7 @@ use self::{
     goals::{Objective, Run},
     proof::Log,
 };
-use crate::model::{Control, Error, Result, Table, Tree, TreeLimits, TreeSearch};
+use crate::model::{Control, Error, Result, Table, Tree, TreeLimits, TreeSearch, lock};
 
 /// The tree with the least error weight within the limits, and among those the fewest leaves.
 ///
@@ -142,9 +142,4 @@ fn search(
 /// A thread's result, passing on its panic.
 fn join<T>(thread: ScopedJoinHandle<T>) -> T {
     thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-}
-
-/// A panic in one thread is passed on when it is joined, so the others may ignore it.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

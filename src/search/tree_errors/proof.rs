@@ -9,7 +9,10 @@ use super::{
     data::{Data, TestId},
     fact::{Cost, ERROR, Halt, Shape, Step, regret_of},
 };
-use crate::model::{Cut, Result};
+use crate::{
+    formats::varint,
+    model::{Cut, Result},
+};
 
 const HEADER: &[u8] = b"gapcert tree-errors 1\n";
 
@@ -37,12 +40,8 @@ impl<'a> Log<'a> {
         Ok(Self { out, lemmas: 0, record: Vec::new(), failure: None })
     }
 
-    fn number(&mut self, mut number: u64) {
-        while number >= 0x80 {
-            self.record.push(number as u8 | 0x80);
-            number >>= 7;
-        }
-        self.record.push(number as u8);
+    fn number(&mut self, number: u64) {
+        varint::push(&mut self.record, number);
     }
 
     /// Writes that no tree of `shape` costs less than `cost` on the set, and returns the lemma's number.

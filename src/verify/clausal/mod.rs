@@ -6,17 +6,13 @@ mod renaming;
 #[cfg(test)]
 mod tests;
 
-use std::{
-    io::Read,
-    path::Path,
-    sync::{Mutex, MutexGuard},
-};
+use std::{io::Read, path::Path};
 
 use self::renaming::Renaming;
 pub use crate::formats::dimacs::ProofFormat;
 use crate::{
     formats::{Source, dimacs::ProofReader, source},
-    model::{Cnf, Control, Error, Lit, Result},
+    model::{Cnf, Control, Error, Lit, Result, lock},
 };
 
 /// What an accepted proof held, up to the step that refuted the formula.
@@ -177,8 +173,4 @@ fn in_parallel<J: Send, T: Send>(jobs: Vec<J>, work: impl Fn(J) -> T + Sync) -> 
             .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
         first.map(&work).into_iter().chain(joined).collect()
     })
-}
-
-fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().expect("no thread panics")
 }

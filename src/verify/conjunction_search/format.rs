@@ -2,7 +2,10 @@
 
 use std::io::Read;
 
-use crate::model::{Error, Result};
+use crate::{
+    formats::varint,
+    model::{Error, Result},
+};
 
 const HEADER: &[u8] = b"gapcert conjunction proof 1\n";
 /// Splits of one part whose second branch has not begun.
@@ -49,19 +52,6 @@ fn cut_short() -> Error {
     Error::rejected("the proof is cut short")
 }
 
-#[inline(always)]
-fn number(mut next: impl FnMut() -> Result<u8>) -> Result<u64> {
-    let mut number = 0;
-    for shift in (0..63).step_by(7) {
-        let byte = next()?;
-        number |= u64::from(byte & 0x7f) << shift;
-        if byte < 0x80 {
-            return Ok(number);
-        }
-    }
-    Err(Error::rejected("a number in the proof is too long"))
-}
-
 /// A number too large for an index becomes one that nothing has.
 fn index(number: u64) -> usize {
     number.try_into().unwrap_or(usize::MAX)
@@ -81,7 +71,7 @@ pub fn header(proof: &mut impl Read) -> Result<()> {
 }
 
 pub fn record(proof: &mut impl Read) -> Result<Record> {
-    let mut next = || number(|| Ok(bytes(proof, 1)?[0]));
+    let mut next = || varint::number(|| Ok(bytes(proof, 1)?[0]));
     match next()? {
         0 => match proof.read(&mut [0])? {
             0 => Ok(Record::End),
@@ -103,7 +93,7 @@ pub fn record(proof: &mut impl Read) -> Result<Record> {
 pub fn walk(steps: &[u8], visitor: &mut impl Visitor) -> Result<()> {
     let (mut steps, mut pending) = (steps.iter(), Vec::new());
     loop {
-        let mut next = || number(|| steps.next().copied().ok_or_else(cut_short));
+        let mut next = || varint::number(|| steps.next().copied().ok_or_else(cut_short));
         let leaf = match next()? {
             0 => Leaf::Light,
             1 => Leaf::Errors,

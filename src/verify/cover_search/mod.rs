@@ -11,12 +11,15 @@ mod tests;
 
 use std::{
     fs::File,
-    io::{BufReader, ErrorKind, Read},
+    io::{BufReader, Read},
     path::Path,
 };
 
 use self::{cliques::Packing, graph::Shrinking};
-use crate::model::{Control, Error, Graph, Result};
+use crate::{
+    formats::varint,
+    model::{Control, Error, Graph, Result},
+};
 
 const HEADER: &[u8] = b"gapcert cover proof 1\n";
 /// The deepest nesting of parts.
@@ -58,25 +61,12 @@ struct Reader(BufReader<File>);
 impl Reader {
     #[inline]
     fn byte(&mut self) -> Result<u8> {
-        let mut byte = [0];
-        match self.0.read_exact(&mut byte) {
-            Ok(()) => Ok(byte[0]),
-            Err(error) if error.kind() == ErrorKind::UnexpectedEof => Err(rejection("it is cut short")),
-            Err(error) => Err(error.into()),
-        }
+        varint::byte(&mut self.0)
     }
 
     #[inline]
     fn number(&mut self) -> Result<u32> {
-        let mut number = 0u64;
-        for shift in [0, 7, 14, 21, 28] {
-            let byte = self.byte()?;
-            number |= u64::from(byte & 127) << shift;
-            if byte < 128 {
-                return u32::try_from(number).map_err(|_| rejection("a number is too large"));
-            }
-        }
-        Err(rejection("a number is too long"))
+        u32::try_from(varint::read(&mut self.0)?).map_err(|_| rejection("a number is too large"))
     }
 
     #[inline]

@@ -43,7 +43,7 @@ fn framing() {
     rejects(PATH, "l 0 0 0", "after its end");
     rejects(PATH, "x", "no known kind");
     rejects(PATH, "l 255 255 255 255 127", "too large");
-    rejects(PATH, "l 128 128 128 128 128 0", "too long");
+    rejects(PATH, "l 128 128 128 128 128 128 128 128 128 0", "too long");
     rejects(PATH, "c 255 255 255 127", "longer than the graph");
     rejects(PATH, "c 1 4", "not in the graph");
     assert!(matches!(check_bytes(PATH, b"gapcert cover proof 2\nl\0\0"), Err(Error::Rejected(_))));

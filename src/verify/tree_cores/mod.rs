@@ -8,7 +8,10 @@ use std::io::{BufRead, BufReader, Read};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::model::{ColumnKind, Control, Error, Result, Table, TreeLimits};
+use crate::{
+    formats::varint,
+    model::{ColumnKind, Control, Error, Result, Table, TreeLimits},
+};
 
 const HEADER: &[u8] = b"gapcert tree cores 1\n";
 /// Stands for no limit: no table has this many rows.
@@ -25,15 +28,15 @@ pub fn check(table: &Table, refuted: &[TreeLimits], proof: impl Read, control: &
     let (mut cores, mut bytes) = (FxHashMap::default(), 0);
     while !proof.fill_buf()?.is_empty() {
         control.proceed()?;
-        let name = number(&mut proof)?;
-        let core = match number(&mut proof)? {
-            0 => replay.pair([number(&mut proof)?, number(&mut proof)?])?,
+        let name = varint::read(&mut proof)?;
+        let core = match varint::read(&mut proof)? {
+            0 => replay.pair([varint::read(&mut proof)?, varint::read(&mut proof)?])?,
             count => {
-                let mut limit = || number(&mut proof).map(|n| if n == 0 { ANY } else { n });
+                let mut limit = || varint::read(&mut proof).map(|n| if n == 0 { ANY } else { n });
                 let (leaves, depth) = (limit()?, limit()?);
                 let (mut parts, mut part) = (Vec::new(), name);
                 for _ in 0..count {
-                    let step = number(&mut proof)?;
+                    let step = varint::read(&mut proof)?;
                     require((1..=part).contains(&step), "the parts of a core are out of order")?;
                     part -= step;
                     parts
@@ -59,20 +62,6 @@ pub fn check(table: &Table, refuted: &[TreeLimits], proof: impl Read, control: &
 
 fn require(holds: bool, otherwise: &str) -> Result<()> {
     if holds { Ok(()) } else { Err(Error::rejected(otherwise)) }
-}
-
-/// Reads an unsigned LEB128 number of at most nine bytes.
-fn number(proof: &mut impl BufRead) -> Result<u64> {
-    let mut value = 0;
-    for shift in (0..63).step_by(7) {
-        let byte = *proof.fill_buf()?.first().ok_or_else(|| Error::rejected("the proof is cut short"))?;
-        proof.consume(1);
-        value |= u64::from(byte & 0x7f) << shift;
-        if byte < 0x80 {
-            return Ok(value);
-        }
-    }
-    Err(Error::rejected("a number in the proof is too long"))
 }
 
 /// Rows that no tree within `leaves` and `depth` classifies.

@@ -6,7 +6,10 @@ use super::{
     points::{ERROR, Points},
     rule::{Bound, Shape},
 };
-use crate::model::{Error, Result, limits};
+use crate::{
+    formats::varint,
+    model::{Error, Result, limits},
+};
 
 const HEADER: &[u8] = b"gapcert tree-errors 1\n";
 
@@ -48,18 +51,14 @@ impl<R: Read> Reader<R> {
         Ok(Self(input))
     }
 
-    /// A number below `end`, seven bits a byte, lowest first.
+    /// A number below `end`.
     fn below(&mut self, end: u64, what: &str) -> Result<u64> {
-        let mut number = 0;
-        for (shift, byte) in (0..63).step_by(7).zip(self.0.by_ref().bytes()) {
-            let byte = byte?;
-            number |= u64::from(byte & 0x7f) << shift;
-            if byte < 0x80 {
-                let fault = || Error::rejected(format!("the proof has {number} for {what}"));
-                return if number < end { Ok(number) } else { Err(fault()) };
-            }
+        let number = varint::read(&mut self.0)?;
+        if number < end {
+            Ok(number)
+        } else {
+            Err(Error::rejected(format!("the proof has {number} for {what}")))
         }
-        Err(Error::rejected(format!("the proof is cut short or garbled at {what}")))
     }
 
     /// The next lemma and the positions of its premises, after `earlier` lemmas.

@@ -102,7 +102,7 @@ fn equal_rows_set_a_floor() {
 fn malformed_proofs_are_rejected() {
     let faults: [(&[u8], &str); 8] = [
         (&[3, 0, 0], "cut short"),
-        (&[0xff; 12], "garbled"),
+        (&[0xff; 12], "too long"),
         (&[99], "99 for a depth"),
         (&[3, 99], "99 for a number of leaves"),
         (&[3, 0, 0, 1, 2, 3], "3 for a column"),
