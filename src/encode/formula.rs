@@ -35,7 +35,8 @@ impl Formula {
 
     /// Fails if the run is stopped, or the formula has outgrown its memory.
     pub fn proceed(&self, control: &Control) -> Result<()> {
-        Self::require_room(self.cnf.size(), control)
+        // A variable costs a back end about as much as four literals.
+        Self::require_room(self.cnf.size() + 4 * self.cnf.variables() as usize, control)
     }
 
     /// Fails if the run is stopped, or a formula of so many `literals` would not fit its memory.

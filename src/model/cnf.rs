@@ -36,6 +36,13 @@ impl Cnf {
         self.variables
     }
 
+    /// The variables that some clause uses, in order.
+    pub fn used_variables(&self) -> Vec<Var> {
+        let mut used = fixedbitset::FixedBitSet::with_capacity(self.variables as usize);
+        self.literals.iter().for_each(|lit| used.insert(lit.vidx()));
+        used.ones().map(|var| Var::new(var as u32)).collect()
+    }
+
     /// The number of clauses.
     pub fn len(&self) -> usize {
         self.ends.len()

@@ -49,6 +49,24 @@ impl Graph {
         &self.edges
     }
 
+    /// The graph on only the vertices that have an edge, in order, and what each is in this one.
+    /// A header may declare millions more than are used.
+    pub fn without_isolated(&self) -> (Self, Vec<Vertex>) {
+        let mut used = fixedbitset::FixedBitSet::with_capacity(self.vertices);
+        self.edges.iter().flat_map(|&(u, v)| [u, v]).for_each(|end| used.insert(end.index()));
+        let kept: Vec<Vertex> = used.ones().map(|vertex| Vertex(vertex as u32)).collect();
+        let place = |end: Vertex| {
+            if kept.len() == self.vertices { end } else { Vertex(kept.partition_point(|&v| v < end) as u32) }
+        };
+        (
+            Self {
+                vertices: kept.len(),
+                edges: self.edges.iter().map(|&(u, v)| (place(u), place(v))).collect(),
+            },
+            kept,
+        )
+    }
+
     /// Each vertex's neighbours in increasing order. A vertex with a loop is its own neighbour.
     pub fn neighbours(&self) -> Vec<Vec<Vertex>> {
         let mut lists = vec![Vec::new(); self.vertices];

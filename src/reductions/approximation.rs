@@ -42,7 +42,7 @@ fn root_above(value: &Fraction, r: u32) -> Fraction {
 impl Approximation {
     /// The degree bound for `graph`.
     pub fn degree(&self, graph: &Graph) -> Result<u64> {
-        let greatest = graph.neighbours().iter().map(Vec::len).max().unwrap_or(0) as u64;
+        let greatest = graph.without_isolated().0.neighbours().iter().map(Vec::len).max().unwrap_or(0) as u64;
         match self.degree {
             Some(d) if d < greatest => {
                 Err(Error::invalid(format!("the graph has a vertex of degree {greatest}, above d = {d}")))

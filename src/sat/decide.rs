@@ -17,9 +17,7 @@ use crate::model::{Cnf, Control, Decision, Lit, Result, Var};
 /// Solves `cnf`. If it is unsatisfiable, `proof` then holds a refutation in text LRAT.
 pub fn decide(cnf: &Cnf, backend: Backend, control: &Control, proof: Option<File>) -> Result<Decision> {
     // Solvers allocate for every variable up to the largest, so unused ones are left out.
-    let mut variables: Vec<Var> = cnf.clauses().flatten().map(|lit| lit.var()).collect();
-    variables.sort_unstable();
-    variables.dedup();
+    let variables = cnf.used_variables();
     let dense: FxHashMap<Var, u32> = variables.iter().copied().zip(0..).collect();
     let control = control.child();
     let (out, error) = proof.map(|file| Unfailing::new(file, &control)).unzip();

@@ -84,8 +84,11 @@ pub fn minimise(
     Ok(Found { best: search.best, bound })
 }
 
-/// Gives the solver the formula; false if the run was stopped first.
+/// Gives the solver the formula; false if it is too large, or the run was stopped first.
 fn load(session: &mut Session, formula: &Formula, control: &Control) -> bool {
+    if formula.proceed(control).is_err() {
+        return false;
+    }
     for (clause, id) in formula.cnf.clauses().zip(1..) {
         if id % 4096 == 0 && control.stopped() {
             return false;

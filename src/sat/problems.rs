@@ -26,7 +26,7 @@ pub struct CoverTask<'a> {
 /// A minimum vertex cover; there is always a best one so far.
 pub fn minimum_cover(graph: &Graph, task: CoverTask, control: &Control) -> Result<Found<Vec<Vertex>>> {
     let formula = cover::formula(graph);
-    let neighbours = graph.neighbours();
+    let neighbours = graph.without_isolated().0.neighbours();
     let mut by_degree: Vec<Lit> = formula.objective.iter().map(|term| term.0).collect();
     by_degree.sort_by_key(|lit| neighbours[lit.vidx()].len());
     let mut drop_needless = |model: &mut Model, _: &mut _| {
@@ -46,7 +46,7 @@ pub fn minimum_cover(graph: &Graph, task: CoverTask, control: &Control) -> Resul
         .unwrap_or_else(|| {
             let mut everything = Model(vec![true; formula.cnf.variables() as usize]);
             drop_needless(&mut everything, &mut Default::default());
-            cover::decode(&formula, &everything)
+            cover::decode(graph, &everything)
         });
     let size = known.len() as u64;
     let cutoff = task.at_most.map_or(size, |most| if size <= most { 0 } else { most + 1 });
@@ -62,7 +62,7 @@ pub fn minimum_cover(graph: &Graph, task: CoverTask, control: &Control) -> Resul
     };
     let found = minimise(&formula, run, control, &mut drop_needless)?;
     Ok(Found {
-        best: Some(found.best.map_or(known, |model| cover::decode(&formula, &model))),
+        best: Some(found.best.map_or(known, |model| cover::decode(graph, &model))),
         bound: found.bound,
     })
 }

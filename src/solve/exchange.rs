@@ -117,7 +117,7 @@ impl Prover for Exchange<'_> {
             "a model is a vertex cover; its cost is its size".into(),
         )?;
         let model = model.unwrap_or_else(|| Model(vec![true; formula.cnf.variables() as usize]));
-        Ok(Found { best: Some(encode::cover::decode(&formula, &model)), bound: 0 })
+        Ok(Found { best: Some(encode::cover::decode(graph, &model)), bound: 0 })
     }
 
     fn conjunction(&mut self, problem: &ExplainProblem) -> Result<Found<Conjunction>> {

@@ -157,8 +157,10 @@ impl Prover for Replay<'_> {
     fn decide(&mut self, name: &'static str, cnf: &Cnf) -> Result<Decision> {
         match self.steps.next() {
             Some(Step::Satisfiable(ones)) => {
-                let model: Vec<Lit> = (0..cnf.variables())
-                    .map(|var| Lit::new(var, ones.binary_search(&var).is_err()))
+                let model: Vec<Lit> = cnf
+                    .used_variables()
+                    .into_iter()
+                    .map(|var| var.lit(ones.binary_search(&var.idx32()).is_err()))
                     .collect();
                 clausal::check_model(cnf, &model).map(|()| Decision::Satisfiable(model))
             }

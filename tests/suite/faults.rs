@@ -93,6 +93,26 @@ fn input_past_a_limit_is_refused_in_little_memory() {
 }
 
 #[test]
+fn vertices_and_variables_that_are_only_declared_cost_no_memory() {
+    let scratch = Scratch::new();
+    scratch
+        .write("g.gr", "p td 50000000 2\n1 49999999\n7 49999999\n")
+        .write("f.cnf", "p cnf 90000000 2\n90000000 0\n-90000000 0\n");
+    for engine in ["auto", "sat", "sat --solver varisat"] {
+        let line = format!(
+            "ulimit -v 1048576; gapcert cover g.gr --engine {engine} --certificate c -q > /dev/null && gapcert verify c"
+        );
+        scratch.expect(&line, 0, "1 vertex.\n49999999");
+    }
+    scratch.expect("ulimit -v 1048576; gapcert parameters g.gr --k 1 --delta-prime 1", 0, "conditions hold");
+    scratch.expect(
+        "ulimit -v 1048576; gapcert check f.cnf --certificate c; gapcert verify c",
+        0,
+        "unsatisfiable",
+    );
+}
+
+#[test]
 fn a_full_disk_leaves_earlier_files_whole_and_no_new_ones() {
     let scratch = Scratch::new();
     scratch.expect("gapcert tree instances/weather.csv --certificate c --out t.json && gapcert check instances/random.cnf --write-proof r.lrat", 20, "");
