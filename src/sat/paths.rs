@@ -78,7 +78,7 @@ pub fn smallest_tree(
         if table.weight_of(&mistakes) <= limits.errors {
             return Ok((Some(tree), bound));
         }
-        // Each round starts a new solver, so the sample grows by a share. Heavy rows say the most.
+        // Each round starts a new solver, so the sample grows by a share.
         let unseen = mistakes.ones().filter(|row| !rows.contains(row)).collect_vec();
         let wanted = unseen.len().min(1 + rows.len() / 4 + if limits.errors > 0 { 4 } else { 0 });
         rows.extend((0..wanted).map(|at| unseen[at * unseen.len() / wanted]));
