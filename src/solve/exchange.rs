@@ -27,7 +27,7 @@ pub fn encode(job: &Job, input: &Input, weighted: bool, control: &Control) -> Re
     Ok(exchange.exported)
 }
 
-/// The answer in a model of what [`encode`] gives for the same arguments, evaluated on the input.
+/// The answer in a model of what [`encode()`] gives for the same arguments, evaluated on the input.
 /// A model proves no optimality, so the bounds are only those that counting gives.
 pub fn decode(job: &Job, input: &Input, weighted: bool, model: &[Lit], control: &Control) -> Result<Report> {
     let mut report = job.answer(
