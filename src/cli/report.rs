@@ -68,6 +68,9 @@ pub fn heading(status: Status) -> &'static str {
 /// For a run that was cut short, a line with both bounds.
 pub fn bounds<W>(outcome: &Outcome<W>, show: impl Fn(u64) -> String) -> String {
     match (outcome.status, outcome.lower.map(&show), outcome.upper.map(&show)) {
+        (Status::Limit, Some(lower), Some(upper)) if lower == upper => {
+            format!("The optimum is {upper}, but the rest of the answer is not final.\n")
+        }
         (Status::Limit, Some(lower), Some(upper)) => format!("The optimum is between {lower} and {upper}.\n"),
         (Status::Limit, Some(lower), None) => format!("The optimum, if there is one, is at least {lower}.\n"),
         _ => String::new(),

@@ -89,6 +89,12 @@ impl Control {
         child
     }
 
+    /// The same threads and memory, for a short step that is finished even if the run is stopped.
+    #[must_use]
+    pub fn unstoppable(&self) -> Self {
+        Self { flags: vec![Arc::default()], deadline: None, ..self.clone() }
+    }
+
     /// Asks the run to return its best answer now.
     pub fn cancel(&self) {
         self.flags[self.flags.len() - 1].store(true, Relaxed);

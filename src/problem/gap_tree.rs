@@ -50,8 +50,12 @@ impl GapTreeOptions {
         let k_no = self.k_no.unwrap_or(k.saturating_add(1));
         let gap = TreeGap::new(graph, [k, k_no], &self.epsilon, self.xor, &self.factor)?;
         let ell = self.ell.map_or_else(|| gap.least_ell(), Ok)?;
-        IsEdge::new(graph, ell)?;
-        Ok((gap, ell))
+        match IsEdge::new(graph, ell) {
+            Err(Error::TooLarge(why)) => {
+                Err(Error::TooLarge(format!("at ℓ = {ell}, {why}; give a smaller --ell, or raise --k-no")))
+            }
+            checked => checked.map(|_| (gap, ell)),
+        }
     }
 }
 

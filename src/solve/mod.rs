@@ -26,6 +26,9 @@ use crate::{
     verify::Replay,
 };
 
+/// Bytes of input that are read whatever the limits.
+const SMALL_INPUT: usize = 1 << 20;
+
 /// Which engines may run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Engine {
@@ -218,7 +221,10 @@ impl Solver {
     ) -> Result<(Input, Checked<Report>)> {
         let draft =
             certificate.map(Draft::beside).or_else(|| job.is_gap().then(Draft::temporary)).transpose()?;
-        let input = job.read(sources, &self.control)?;
+        // A small input is read in a moment, and then even a run with no time has bounds to give.
+        let small = sources.iter().all(|source| source.bytes.len() <= SMALL_INPUT);
+        let input =
+            job.read(sources, &if small { self.control.unstoppable() } else { self.control.clone() })?;
         let Some(draft) = draft else {
             let answer = job.answer(&input, &mut Run::new(self, None))?;
             return Ok((input, Checked { answer, verified: false }));

@@ -20,6 +20,8 @@ use crate::{
 const BEYOND_SEARCH: u64 = 40;
 /// On fewer rows than this, the search is done before a SAT solver has started.
 const FEW_ROWS: usize = 20;
+/// The most nodes, over all sizes, in the trees that rounding gives for a frontier.
+const FRONTIER_NODES: u64 = 1 << 20;
 /// Conflicts for the critical bound until it shows that.
 const FIRST_LOOK: u64 = 2_000;
 /// The searches for perfect trees and for trees with errors are about as fast at this depth.
@@ -139,7 +141,10 @@ impl Trees<'_, '_> {
         } else {
             largest
         };
-        for size in (1..=if problem.frontier { largest } else { 0 }).chain([wanted]).rev() {
+        // A tree for every size takes quadratic memory, so a long frontier gets them at intervals.
+        let step = (largest * largest).div_ceil(FRONTIER_NODES) as usize;
+        let sizes = (1..=if problem.frontier { largest } else { 0 }).rev().step_by(step);
+        for size in std::iter::once(wanted).chain(sizes) {
             self.add_trees([dropping.keep(size)])?;
             self.run.solver.control.proceed()?;
         }

@@ -55,6 +55,28 @@ fn a_time_limit_gives_the_best_answer_true_bounds_and_a_certificate() {
 }
 
 #[test]
+fn a_run_with_no_time_still_gives_bounds_for_a_small_input() {
+    let scratch = Scratch::new();
+    let jobs = [
+        "tree instances/clinic.csv",
+        "tree instances/clinic.csv --frontier --minimize errors",
+        "minimize instances/bloated.json",
+        "cover instances/cubic60.gr",
+        "explain instances/multiplexer.csv",
+        "gap tree instances/petersen.gr --k 5",
+        "gap conjunction instances/random.cnf",
+    ];
+    for (job, engine) in jobs.into_iter().cartesian_product(["auto", "sat"]) {
+        scratch.expect(
+            &format!("gapcert {job} --engine {engine} --time-limit 0 --certificate c"),
+            3,
+            "Stopped early",
+        );
+        scratch.expect("gapcert verify c", 0, "Stopped early");
+    }
+}
+
+#[test]
 fn ctrl_c_gives_the_best_answer() {
     hopeless().expect("timeout --preserve-status -s INT 1.5 gapcert cover g.gr", 3, "The optimum is between");
 }
