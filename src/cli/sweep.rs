@@ -9,7 +9,7 @@ use gapcert::{
         graph::{self, GraphOptions},
         table,
     },
-    problem::{GapConjunctionOptions, GapTreeOptions},
+    problem::{GapConjunctionOptions, GapTreeOptions, json_text},
 };
 use serde_json::{Value as Json, json};
 
@@ -98,11 +98,7 @@ Example:\n  gapcert sweep conjunction -n 10 --constraints 100..1000:100 --seeds 
 type Swept = (Vec<Json>, Plot);
 
 fn cell(value: &Json) -> String {
-    if value.is_null() {
-        String::new()
-    } else {
-        value.as_str().map_or_else(|| value.to_string(), String::from)
-    }
+    if value.is_null() { String::new() } else { json_text(value) }
 }
 
 fn series<'r>(

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use gapcert::{
     Error, Result,
     model::parse_fraction,
-    problem::Job,
+    problem::{Job, json_text},
     verify::{Verified, verify},
 };
 use serde_json::{Value as Json, json};
@@ -55,19 +55,14 @@ impl Args {
                 verified = verify(&self.folder, Some(source), &control).map_err(other)?;
             }
         }
-        let optimum = verified
-            .report
-            .optimum()
-            .map(|value| value.as_str().map_or_else(|| value.to_string(), String::from));
-        match (&self.expect, optimum) {
-            (Some(_), None) => Err(Error::rejected("it proves no optimum")),
-            (Some(expected), Some(optimum))
-                if parse_fraction(&optimum).as_ref() != Some(expected.fraction()) =>
-            {
-                Err(Error::rejected(format!("it proves an optimum of {optimum}, not {expected}")))
+        if let Some(expected) = &self.expect {
+            let optimum =
+                json_text(&verified.report.optimum().ok_or_else(|| Error::rejected("it proves no optimum"))?);
+            if parse_fraction(&optimum).as_ref() != Some(expected.fraction()) {
+                return Err(Error::rejected(format!("it proves an optimum of {optimum}, not {expected}")));
             }
-            _ => Ok(verified),
         }
+        Ok(verified)
     }
 
     pub fn run(self) -> Result<Exit> {
@@ -99,9 +94,8 @@ impl Args {
 fn command_line(job: &Job) -> String {
     fn words(key: &str, value: &Json) -> Vec<String> {
         let option = format!("--{}", if key == "index" { "graph".into() } else { key.replace('_', "-") });
-        let plain = |value: &Json| value.as_str().map_or_else(|| value.to_string(), String::from);
         match (key, value) {
-            ("command", _) => plain(value).split('-').map(String::from).collect(),
+            ("command", _) => json_text(value).split('-').map(String::from).collect(),
             ("on", Json::Object(_)) => [vec![option, "TABLE".into()], words("", value)].concat(),
             (_, Json::Object(fields)) => fields.iter().flat_map(|(key, value)| words(key, value)).collect(),
             ("header", Json::Bool(has)) => vec![option, if *has { "yes" } else { "no" }.into()],
@@ -109,13 +103,13 @@ fn command_line(job: &Job) -> String {
             (_, Json::Bool(true)) => vec![option],
             (_, Json::Array(items)) => items.iter().flat_map(|item| words(key, item)).collect(),
             _ if matches!(
-                (key, plain(value).as_str()),
+                (key, json_text(value).as_str()),
                 ("epsilon", "0") | ("xor" | "factor", "1") | ("minimize", "leaves")
             ) =>
             {
                 Vec::new()
             }
-            _ => vec![option, plain(value).escape_debug().to_string()],
+            _ => vec![option, json_text(value).escape_debug().to_string()],
         }
     }
     words("", &json!(job)).join(" ")

@@ -19,6 +19,9 @@ pub const EVIDENCE_FILE: &str = "evidence.json";
 /// The stems of the copies of a job's inputs, in order.
 pub const INPUT_STEMS: [&str; 2] = ["input", "table"];
 
+/// The extensions of the files that hold proofs and their formulas.
+pub const PROOF_EXTENSIONS: [&str; 8] = ["opb", "pbp", "cnf", "lrat", "cores", "steps", "branches", "proof"];
+
 /// The number in the names of one proof's files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ProofFile(pub u32);

@@ -27,6 +27,11 @@ pub fn weight_json(table: &Table, units: u64) -> Json {
     Number::parse(&text).filter(Number::survives_double).map_or(text.into(), |number| number.nearest().into())
 }
 
+/// A JSON value as text, a string without its quotes: an exact number reads the same in either form.
+pub fn json_text(value: &Json) -> String {
+    value.as_str().map_or_else(|| value.to_string(), String::from)
+}
+
 fn shared<W>(outcome: &Outcome<W>, amount: impl Fn(u64) -> Json) -> Json {
     let [value, lower, upper] = [outcome.value, outcome.lower, outcome.upper].map(|bound| bound.map(&amount));
     json!({"status": outcome.status, "value": value, "lower": lower, "upper": upper})

@@ -23,7 +23,7 @@ pub use explain::{ExplainAnswer, ExplainOptions, ExplainProblem, explain};
 pub use gap_conjunction::{GapConjunctionAnswer, GapConjunctionOptions, gap_conjunction};
 pub use gap_tree::{Basis, GapSide, GapTreeAnswer, GapTreeOptions, Verdict, gap_tree};
 pub use job::{Input, Job, Report};
-pub use json::{integer_json, weight_json};
+pub use json::{integer_json, json_text, weight_json};
 pub use knowledge::{Fact, Knowledge, Scored};
 pub use minimize::{MinimizeAnswer, minimize, minimize_on};
 pub use score::{predict, score_cover, score_tree};

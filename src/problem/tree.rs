@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Knowledge, Prover, Scored};
+use super::{Fact, Knowledge, Prover, Scored};
 use crate::model::{Amount, Error, Outcome, Result, Status, Table, TreeLimits};
 
 /// What a tree is to have few of.
@@ -143,6 +143,14 @@ impl TreeProblem {
     /// must get its heaviest class. No two of them conflict. There may be none.
     pub fn forced_rows(&self) -> &Table {
         self.forced.as_ref().unwrap_or(&self.table)
+    }
+
+    /// What it means for the whole table that no perfect tree for the forced rows meets `refuted`.
+    pub fn forced_facts(&self, refuted: &[TreeLimits]) -> Vec<Fact> {
+        refuted
+            .iter()
+            .map(|&limits| Fact::NoTree(TreeLimits { errors: self.unavoidable, ..limits }))
+            .collect()
     }
 
     /// What is known before any search.

@@ -5,7 +5,10 @@ use std::cmp::Ordering;
 use serde_json::Value as Json;
 
 use super::{Case, Change, Verdict};
-use crate::model::{Fraction, parse_fraction};
+use crate::{
+    model::{Fraction, parse_fraction},
+    problem::json_text,
+};
 
 /// What `--update` records for a case that has nothing yet, where the answer has them.
 const MAIN_FIELDS: [&str; 9] = [
@@ -26,7 +29,7 @@ fn at<'j>(json: &'j Json, field: &[String]) -> &'j Json {
 
 /// Numbers may be written as strings: those too large for a double, and fractions.
 fn number(json: &Json) -> Option<Fraction> {
-    parse_fraction(&json.as_str().map_or_else(|| json.to_string(), String::from))
+    parse_fraction(&json_text(json))
 }
 
 fn order(change: &Change) -> Option<Ordering> {

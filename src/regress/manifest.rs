@@ -8,6 +8,7 @@ use toml_edit::{Document, DocumentMut, Item, TableLike, Value};
 use crate::{
     formats::{Source, write_file},
     model::{Control, Error, Result},
+    problem::json_text,
 };
 
 /// Keys of a case that are not expected fields.
@@ -104,10 +105,7 @@ impl Manifest {
                     "a case needs a list of arguments, such as run = [\"cover\", \"petersen.gr\"]",
                 )
             })?;
-            let run: Vec<String> = words
-                .iter()
-                .map(|word| word.as_str().map_or_else(|| to_json(word).to_string(), String::from))
-                .collect();
+            let run: Vec<String> = words.iter().map(|word| json_text(&to_json(word))).collect();
             let seconds = |item: &Item| {
                 let seconds = item
                     .as_value()

@@ -12,7 +12,7 @@ use crate::{
     model::{Error, Result},
     problem::{
         Job,
-        evidence::{CLAIM_FILE, EVIDENCE_FILE, INPUT_STEMS, Step, VERSION},
+        evidence::{CLAIM_FILE, EVIDENCE_FILE, INPUT_STEMS, PROOF_EXTENSIONS, Step, VERSION},
     },
 };
 
@@ -84,7 +84,7 @@ fn resolved(folder: &Path) -> Result<PathBuf> {
 /// Whether `name` is one that a certificate's files have.
 fn is_own_file(name: &str) -> bool {
     let (stem, extension) = name.split_once('.').unwrap_or((name, ""));
-    let proof = ["opb", "pbp", "cnf", "lrat", "cores", "steps", "branches", "proof"].contains(&extension)
+    let proof = PROOF_EXTENSIONS.contains(&extension)
         && stem
             .split('-')
             .next()

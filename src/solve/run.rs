@@ -12,7 +12,7 @@ use crate::{
     model::{Cnf, Conjunction, Decision, Error, Found, Graph, Result, Tree, Vertex},
     problem::{
         Domain, ExplainProblem, Knowledge, Prover, TreeProblem,
-        evidence::{Bound, Method, ProofFile, Step},
+        evidence::{Bound, Method, PROOF_EXTENSIONS, ProofFile, Step},
     },
     sat::{self, CoverTask},
     search::{self, cover::RivalTask},
@@ -39,9 +39,7 @@ impl<'a> Run<'a> {
 
     /// Removes the files of a proof that the answer does not rest on.
     pub(super) fn discard(&self, file: ProofFile, name: &str) {
-        for (folder, extension) in
-            itertools::iproduct!(self.folder, ["opb", "pbp", "lrat", "cores", "steps", "branches"])
-        {
+        for (folder, extension) in itertools::iproduct!(self.folder, PROOF_EXTENSIONS) {
             _ = fs::remove_file(file.stem(folder, name).with_extension(extension));
         }
     }

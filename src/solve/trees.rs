@@ -22,7 +22,7 @@ const BEYOND_SEARCH: u64 = 40;
 const FEW_ROWS: usize = 20;
 /// The most nodes, over all sizes, in the trees that rounding gives for a frontier.
 const FRONTIER_NODES: u64 = 1 << 20;
-/// Conflicts for the critical bound until it shows that.
+/// Conflicts for the critical bound before it has to show that the table is beyond the searches.
 const FIRST_LOOK: u64 = 2_000;
 /// The searches for perfect trees and for trees with errors are about as fast at this depth.
 const SHALLOW: u32 = 5;
@@ -230,12 +230,7 @@ impl Trees<'_, '_> {
             perfect_tree::fewest_leaves(problem.forced_rows(), limits, &control, proof)
         })?;
         self.add_trees(found.best)?;
-        let facts: Vec<Fact> = found
-            .refuted
-            .iter()
-            .map(|&limits| Fact::NoTree(TreeLimits { errors: problem.unavoidable, ..limits }))
-            .collect();
-        self.add_bound(facts, TreeBound::Cores(found.refuted), file);
+        self.add_bound(problem.forced_facts(&found.refuted), TreeBound::Cores(found.refuted), file);
         // Stopped with a tree in hand, there is nothing for the search with errors to add.
         if self.problem.bounds(&self.known).1.is_some() && problem.objective == Objective::Leaves {
             control.proceed()

@@ -88,10 +88,7 @@ impl<'a> Replay<'a> {
                     return out_of_step();
                 }
                 tree_cores::check(problem.forced_rows(), &refuted, open(stem, "cores")?, control)?;
-                Ok(refuted
-                    .into_iter()
-                    .map(|limits| Fact::NoTree(TreeLimits { errors: problem.unavoidable, ..limits }))
-                    .collect())
+                Ok(problem.forced_facts(&refuted))
             }
             TreeBound::Errors(refuted) => {
                 tree_errors::check(table, &refuted, open(stem, "steps")?, control)?;

@@ -2,7 +2,7 @@
 
 use super::tokens::{Token, Tokens, literal, plain_text};
 use crate::{
-    formats::Source,
+    formats::{Source, counted},
     model::{Cnf, Lit, Result, limits},
 };
 
@@ -37,7 +37,6 @@ impl CnfFile {
 
 /// A formula's size, in words.
 pub fn describe(cnf: &Cnf) -> String {
-    use crate::formats::counted;
     format!(
         "{}, {}",
         counted(cnf.variables(), "variable", "variables"),
@@ -134,19 +133,19 @@ fn lint(source: &Source, kind: Kind) -> Lint {
     let text = plain_text(&source.bytes);
     let mut parser = Parser::new(&text, kind, Purpose::Lint);
     while parser.next_clause() {}
-    let variables = counted(parser.variables().into(), "variable");
+    let variables = counted(parser.variables(), "variable", "variables");
     let summary = if kind == Kind::Cnf {
-        format!("CNF, {variables}, {}", counted(parser.clauses, "clause"))
+        format!("CNF, {variables}, {}", counted(parser.clauses, "clause", "clauses"))
     } else {
         let (hard, soft) = (parser.hard, parser.clauses - parser.hard);
-        format!("WCNF, {variables}, {}, {}", counted(hard, "hard clause"), counted(soft, "soft clause"))
+        format!(
+            "WCNF, {variables}, {}, {}",
+            counted(hard, "hard clause", "hard clauses"),
+            counted(soft, "soft clause", "soft clauses")
+        )
     };
     parser.faults.sort_by_key(|fault| fault.line);
     Lint { summary, faults: parser.faults }
-}
-
-fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -364,7 +363,7 @@ impl<'a> Parser<'a> {
         }
         match self.header {
             Some(Header { line, clauses, .. }) if self.clauses < clauses => {
-                let (declared, found) = (counted(clauses, "clause"), self.clauses);
+                let (declared, found) = (counted(clauses, "clause", "clauses"), self.clauses);
                 let message = format!("the header declares {declared}, but the file has {found}");
                 self.refuse(line, message + ": it may be cut short");
             }
